@@ -1,0 +1,91 @@
+"""The words in which a lesson's checks are declared."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from random import Random
+from typing import Any, TypeVar
+
+from grader.values.compare import EXACT, Tolerance
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+UNPUBLISHED: Any = object()
+
+
+class Case:
+    """The arguments of one call. Without `gives`, the reference says what is right."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        self.args = args
+        self.kwargs = kwargs
+        self.published: Any = UNPUBLISHED
+        self.view: Callable[[Any], Any] | None = None
+
+    def gives(self, published: Any, view: Callable[[Any], Any] | None = None) -> Case:
+        """Fix the answer as a literal. `view` picks the published figures out of a result."""
+        self.published = published
+        self.view = view
+        return self
+
+
+Generator = Callable[[Random, int], Case]
+"""Makes a valid case from a random source and a size, 1 (workable by hand) to 10."""
+
+Cases = Sequence[Case] | Callable[[], Sequence[Case]]
+"""Fixed cases, or a function that returns them where they are costly to make."""
+
+
+@dataclass(frozen=True)
+class Edge:
+    """A convention that ordinary inputs never touch. The title is a noun phrase: "a tie"."""
+
+    title: str
+    cases: Cases
+    fresh: Generator | None = None
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """A wrong implementation that people really write, and what to tell them."""
+
+    id: str
+    explanation: str
+    function: Callable[..., Any] | None
+
+
+@dataclass(eq=False)
+class Exercise:
+    """One graded function. Its spec is the docstring of the solution."""
+
+    name: str
+    examples: Cases
+    fresh: Generator | None
+    edges: Sequence[Edge] = ()
+    tolerance: Tolerance = EXACT
+    hints: Sequence[str] = ()
+    points: int = 10
+    time_factor: float = 1
+    mistakes: list[Mistake] = field(default_factory=list, init=False)
+    lesson: str = field(default="", init=False)
+
+    def mistake(self, id: str, explanation: str) -> Callable[[Function], Function]:
+        """Decorate a wrong implementation to add it to the catalogue."""
+
+        def add(function: Function) -> Function:
+            self.mistakes.append(Mistake(id, explanation, function))
+            return function
+
+        return add
+
+
+@dataclass(eq=False)
+class Lesson:
+    """A module of exercises. `answers` reply to the questions that end its docstring."""
+
+    title: str
+    answers: Sequence[str] = ()
+    builds_on: Sequence[str] = ()
+    provided: Sequence[str] = ()
+    id: str = field(default="", init=False)
+    exercises: list[Exercise] = field(default_factory=list, init=False)

@@ -1,0 +1,49 @@
+"""What several lessons' checks share: the corpus, and makers of texts, rows and tables."""
+
+from collections import Counter
+from pathlib import Path
+
+from grader.kit import Tolerance
+
+CORPORA = Path(__file__).parents[2] / "corpora"
+CORPUS = (CORPORA / "cat_and_dog.txt").read_text(encoding="utf-8").removesuffix("\n")
+LETTERS = "abcdefghijklmnopqrstuvwxyz"
+
+RATIO = Tolerance(relative=1e-9, reason="right answers differ only in the order of their rounding")
+NEAR_ZERO = Tolerance(
+    relative=1e-9,
+    absolute=1e-12,
+    reason="a sum of logarithms or of signed terms can cancel to nearly nothing",
+)
+
+
+def table_of(text, context_length=1):
+    """Count a text here, so that no check's input depends on a solution."""
+    table = {}
+    for end in range(context_length, len(text)):
+        table.setdefault(text[end - context_length : end], Counter())[text[end]] += 1
+    return {context: dict(row) for context, row in table.items()}
+
+
+def alphabet(rng, size):
+    """Two to seven lower-case letters, in no order."""
+    return rng.sample(LETTERS, 2 + size // 2)
+
+
+def random_text(rng, size):
+    return "".join(rng.choices(alphabet(rng, size), k=2 + size * size // 2 + rng.randint(0, 2)))
+
+
+def untied_row(rng, symbols):
+    """A row over these symbols, in no order, whose counts all differ."""
+    counts = rng.sample(range(1, 2 * len(symbols) + 2), len(symbols))
+    return dict(zip(rng.sample(symbols, len(symbols)), counts))
+
+
+def full_table(rng, size):
+    """A bigram table with every pair seen: no tie, no dead end, no zero."""
+    symbols = alphabet(rng, size)
+    return {context: untied_row(rng, symbols) for context in symbols}
+
+
+BIGRAMS = table_of(CORPUS)
