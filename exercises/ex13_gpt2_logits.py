@@ -1,0 +1,181 @@
+"""Lesson 13: Reading the output of GPT-2
+
+Until now your models have been toys. This lesson is checked on numbers that
+were recorded from the real GPT-2, and they need no new mathematics.
+
+GPT-2 reads tokens: pieces of text from a fixed vocabulary of 50,257. A token's
+id is its index in that list.
+
+    "The"   " capital"   " of"   " France"   " is"
+     464       3139       286      4881       318
+
+Tokens are not words. A space belongs to the token after it, so " Paris" (6342)
+and "Paris" (40313) are two tokens, each with a logit of its own. A rarer word
+takes several: " is_prime" is " is", "_" and "prime".
+
+Give GPT-2 those 5 ids and it returns logits of shape (5, 50257), a row per
+position. Row t has seen tokens 0 to t, and scores what could follow them:
+
+    row   has seen                     first choice   what did follow
+     0    "The"                        a line break   " capital"
+     1    "The capital"                " of"          " of"
+     2    "The capital of"             " the"         " France"
+     3    "The capital of France"      ","            " is"
+     4    "The capital of France is"   " the"
+
+Only the last row has seen the whole prompt, so it alone says what comes next.
+Its logits are around -100 and lower, which means nothing: softmax sees only
+their differences, and a lead of 1 makes a token e = 2.7 times as likely.
+
+    rank   token       logit     probability
+     1     " the"      -100.25   0.085
+     2     " now"      -100.82   0.048
+     3     " a"        -100.86   0.046
+     4     " France"   -101.21   0.032
+     5     " Paris"    -101.21   0.032
+
+The first choice is " the". The answer you were waiting for is fifth, at 3.2%,
+and "Paris" without its space is number 7,301. These five hold only 24% of the
+probability; the other 50,252 tokens share the rest. GPT-2 gives a distribution
+over how such a text tends to go on, never an answer.
+
+The earlier rows score the prompt itself. They gave the four tokens that did
+follow the probabilities 0.000115, 0.164, 0.00654 and 0.122. That is a mean
+surprise of 4.50 nats, and a perplexity of exp(4.50) = 90. A low figure says
+that a text is plausible, not that it is true.
+
+To write, GPT-2 needs a loop around it: append one token, run the model on the
+longer list, and read the new last row. With the first choice every time, our
+prompt goes on " the capital of the French Republic, and the capital of the".
+You write one turn of that loop here, and the model itself in lesson 17.
+
+Questions to think about:
+
+1. " the" is more likely than " Paris". Does that show that GPT-2 has the
+   capital of France wrong?
+2. Why is a prompt that ends in a space, "The capital of France is ", a poor
+   way to ask for the next word?
+"""
+
+import numpy as np
+from ex10_softmax import log_softmax, softmax
+from numpy.typing import NDArray
+
+Array = NDArray[np.float64]  # in this lesson, every value is finite
+
+
+def next_token_distribution(logits: Array) -> Array:
+    """Return the probability of each token coming after the whole prompt.
+
+    `logits` has shape (T, V): a row for each of the prompt's T >= 1 positions
+    and a column for each of V tokens. The result has shape (V,) and adds up
+    to 1. Logits may be so far above or below 0 that exp overflows or
+    underflows. Leave `logits` unchanged.
+
+    >>> logits = np.array([[5.0, 0.0, 0.0], [-100.0, -99.0, -101.0]])
+    >>> next_token_distribution(logits).round(3).tolist()
+    [0.245, 0.665, 0.09]
+    """
+    raise NotImplementedError
+
+
+def top_tokens(row: Array, vocabulary: list[str], k: int) -> list[tuple[str, float]]:
+    """Return the k most likely tokens as (text, probability), best first.
+
+    `row` holds one position's logits, shape (V,), and `vocabulary[i]` is the
+    text of token i. Return each text exactly as it is, spaces included. A
+    probability is the token's share among all V tokens, not just these k.
+
+    Of tokens with equal logits, the lower id comes first. `k` is at least 1;
+    if it is above V, return all V tokens. Logits may be so far above or below
+    0 that exp overflows or underflows. Leave the arguments unchanged.
+
+    >>> best = top_tokens(np.array([0.0, 1.0, -1.0]), ["a", " b", "c"], 2)
+    >>> [(text, round(probability, 3)) for text, probability in best]
+    [(' b', 0.665), ('a', 0.245)]
+    """
+    raise NotImplementedError
+
+
+def token_rank(row: Array, token_id: int) -> int:
+    """Return a token's place when all are listed best first: 1 for the best.
+
+    `row` holds one position's logits, shape (V,), and 0 <= token_id < V. Of
+    tokens with equal logits, the lower id comes first, so no two tokens share
+    a rank. Leave `row` unchanged.
+
+    >>> token_rank(np.array([0.0, 1.0, -1.0]), 0)
+    2
+    >>> token_rank(np.array([4.0, 9.0, 4.0]), 2)
+    3
+    """
+    raise NotImplementedError
+
+
+def token_probability(probabilities: Array, vocabulary: list[str], text: str) -> float:
+    """Return the probability that the next token is exactly `text`.
+
+    `probabilities` is a next-token distribution, shape (V,), and
+    `vocabulary[i]` is the text of token i. Spaces and case count. Return 0.0
+    if no single token has this text. If several have, add up their
+    probabilities: some of GPT-2's tokens hold only part of a character, and
+    many of those show as the same placeholder. Leave the arguments unchanged.
+
+    >>> probabilities = np.array([0.125, 0.5, 0.375])
+    >>> vocabulary = ["Paris", " the", " Paris"]
+    >>> token_probability(probabilities, vocabulary, " Paris")
+    0.375
+    >>> token_probability(probabilities, vocabulary, "the")
+    0.0
+    """
+    raise NotImplementedError
+
+
+def prompt_perplexity(logits: Array, token_ids: list[int]) -> float:
+    """Return the model's perplexity on the prompt that it was given.
+
+    `token_ids` holds the prompt's T >= 2 ids, and `logits` has shape (T, V).
+    Row t predicts token t + 1, so there are T - 1 steps: nothing predicts the
+    first token, and the last row is not used. The perplexity is exp of the
+    mean surprise of those steps, in nats.
+
+    No step has a probability below 1e-300, but their product may underflow.
+    Logits may be so far above or below 0 that exp overflows or underflows.
+    Leave the arguments unchanged.
+
+    Here row 0 gives token 1 a probability of 1/2, and row 1 gives token 0 a
+    probability of 1/8. The surprises are log 2 and log 8; their mean is log 4.
+
+    >>> logits = np.log([[1.0, 1.0], [1.0, 7.0], [2.0, 3.0]])
+    >>> round(prompt_perplexity(logits, [0, 1, 0]), 3)
+    4.0
+    """
+    raise NotImplementedError
+
+
+def append_greedy(logits: Array, token_ids: list[int]) -> list[int]:
+    """Return the prompt's ids followed by the id of the likeliest next token.
+
+    `token_ids` holds the prompt's T >= 1 ids, and `logits`, shape (T, V), is
+    the model's output for them. A tie goes to the lowest id. The result is a
+    new list of T + 1 ids, ready to go back into the model. Leave the arguments
+    unchanged.
+
+    >>> logits = np.array([[5.0, 0.0, 0.0], [-100.0, -99.0, -101.0]])
+    >>> append_greedy(logits, [2, 0])
+    [2, 0, 1]
+    """
+    raise NotImplementedError
+
+
+def decode(token_ids: list[int], vocabulary: list[str]) -> str:
+    """Return the text that these tokens spell; "" for no tokens.
+
+    `vocabulary[i]` is the text of token i, and every id is in range. Tokens
+    bring their own spaces and line breaks: add none and remove none, not even
+    at the ends. Leave the arguments unchanged.
+
+    >>> decode([2, 0, 1, 3], [" cat", "s", "The", " sat"])
+    'The cats sat'
+    """
+    raise NotImplementedError

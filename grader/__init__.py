@@ -1,0 +1,1 @@
+"""Grades exercises: files -> intake -> worker -> judge -> reports."""

@@ -1,0 +1,103 @@
+"""Find what is wrong with a lesson of a kit. Each problem is a sentence."""
+
+from __future__ import annotations
+
+import ast
+import doctest
+from collections.abc import Iterator
+from dataclasses import replace
+
+from grader.authoring.catalogue import catalogue_problems
+from grader.judge.judge import Judge
+from grader.kit.declare import Exercise, Lesson
+from grader.kit.live import LiveKit
+from grader.submission import Cell, Source, Submission
+
+
+def problems(judge: Judge, kit: LiveKit, id: str, seeds: int) -> Iterator[str]:
+    lesson = kit.lesson(id)
+    if found := [*_declaration(kit, lesson)]:
+        yield from found
+        return
+    yield from _doctests(kit, id)
+    yield from _solution(judge, kit, id, seeds)
+    yield from _stub(judge, kit, id)
+    for exercise in lesson.exercises:
+        yield from catalogue_problems(kit, exercise, seeds)
+
+
+def _declaration(kit: LiveKit, lesson: Lesson) -> Iterator[str]:
+    tree = ast.parse(kit.solution(lesson.id))
+    functions = {node.name: node for node in tree.body if isinstance(node, ast.FunctionDef)}
+    checked = {exercise.name for exercise in lesson.exercises}
+    if not checked:
+        yield "It has no exercises."
+    for name in sorted(functions.keys() - checked - set(lesson.provided)):
+        if not name.startswith("_"):
+            yield f"{name} has no checks. Declare an Exercise for it, or list it as provided."
+    imported = {node.module for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)}
+    for id in sorted(imported.intersection(kit.ids).difference(lesson.builds_on), key=str):
+        yield f"Its solution imports {id}, which is not in builds_on."
+    for id in lesson.builds_on:
+        if id not in kit.ids[: kit.ids.index(lesson.id)]:
+            yield f"It builds on {id}, which is not an earlier lesson."
+    for exercise in lesson.exercises:
+        if exercise.name not in functions:
+            yield f"{exercise.name} has checks, but the solution does not define it."
+        elif ">>>" not in (ast.get_docstring(functions[exercise.name]) or ""):
+            yield f"{exercise.name} has no worked example in its docstring."
+        yield from _exercise(exercise)
+
+
+def _exercise(exercise: Exercise) -> Iterator[str]:
+    if not exercise.hints or not all(exercise.hints):
+        yield f"{exercise.name} needs hints."
+    if not exercise.examples or not exercise.fresh:
+        yield f"{exercise.name} needs both examples and a generator of fresh inputs."
+    if not isinstance(exercise.points, int) or exercise.points < 1:
+        yield f"{exercise.name} needs a whole number of points, 1 or more."
+    for what, names in [
+        ("edges with one title", [edge.title for edge in exercise.edges]),
+        ("mistakes with one id", [mistake.id for mistake in exercise.mistakes]),
+    ]:
+        if len(set(names)) < len(names):
+            yield f"{exercise.name} has two {what}."
+
+
+def _doctests(kit: LiveKit, id: str) -> Iterator[str]:
+    module = kit.modules.solution(id)
+    for test in doctest.DocTestFinder().find(module, module=module):
+        said: list[str] = []
+        runner = doctest.DocTestRunner(verbose=False, optionflags=doctest.NORMALIZE_WHITESPACE)
+        if runner.run(test, out=said.append).failed:
+            detail = " ".join(said[0].partition("Failed example:")[2].split())
+            yield f"An example in the docstring of {test.name} fails: {detail}"
+
+
+def _solution(judge: Judge, kit: LiveKit, id: str, seeds: int) -> Iterator[str]:
+    submission = _submission(kit, id, kit.solution(id))
+    for seed in range(min(seeds, 3)):
+        for result in replace(judge, seed=seed).grade(submission, [id]).exercises:
+            if result.status != "passed":
+                call = f" ({result.failure.call[:200]})" if result.failure else ""
+                yield f"The solution of {result.name} does not pass: {result.message}{call}"
+                return
+
+
+def _stub(judge: Judge, kit: LiveKit, id: str) -> Iterator[str]:
+    stub = kit.stub(id)
+    committed = kit.root / "exercises" / f"{id}.py"
+    if committed.parent.is_dir() and not (
+        committed.is_file() and committed.read_text(encoding="utf-8") == stub
+    ):
+        yield f"exercises/{id}.py does not match the solution. Run `grade kit stubs`."
+    for result in judge.grade(_submission(kit, id, stub), [id]).exercises:
+        if (result.status, result.score) != ("todo", 0):
+            yield f"The stub of {result.name} is {result.status}, not todo: {result.message}"
+
+
+def _submission(kit: LiveKit, id: str, text: str) -> Submission:
+    """This text for one lesson, beside the solutions of the others."""
+    texts = {other: kit.solution(other) for other in kit.ids} | {id: text}
+    modules = {name: Source(f"{name}.py", (Cell(text),)) for name, text in texts.items()}
+    return Submission(id="kit", modules=modules)

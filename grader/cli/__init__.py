@@ -1,0 +1,1 @@
+"""The `grade` command. Each command's module is imported only when it runs."""

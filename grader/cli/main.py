@@ -1,0 +1,47 @@
+"""Run a command, and turn whatever stops it into one line and an exit code."""
+
+from __future__ import annotations
+
+import os
+import sys
+from importlib import import_module
+
+from grader.cli.parser import parse
+from grader.errors import BadInput, GraderFault
+
+
+def main(argv: list[str] | None = None) -> int:
+    # Small arrays gain nothing from threads, and a process with threads cannot safely fork.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        options = parse(sys.argv[1:] if argv is None else argv)
+        module, function = options.run.split(":")
+        code: int | None = getattr(import_module(f"grader.cli.{module}"), function)(options)
+        sys.stdout.flush()
+        return code or 0
+    except BadInput as error:
+        return _complain(str(error), 2)
+    except GraderFault as error:
+        return _complain(str(error), 3)
+    except KeyboardInterrupt:
+        return _complain("Interrupted.", 130)
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except Exception as error:
+        if isinstance(error, OSError) and error.filename:
+            return _complain(f"{error.filename} cannot be used: {error.strerror}.", 2)
+        from traceback import print_exc
+
+        print_exc()
+        return _complain("This is a fault in the grader, not in the work. Please report it.", 3)
+
+
+def _complain(message: str, code: int) -> int:
+    from grader.reports.text import for_log, one_line
+
+    print(for_log(f"grade: {one_line(message)}"), file=sys.stderr)
+    return code

@@ -1,0 +1,167 @@
+"""The commands and their options."""
+
+from __future__ import annotations
+
+import argparse
+import math
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NoReturn
+
+from grader.errors import BadInput, did_you_mean
+
+MANUAL = """\
+Exercises on what a language model computes, graded as you go.
+
+Learning
+  grade init DIR        make a workspace, with the lessons in DIR/exercises
+  grade                 show your progress and the one thing to do next
+  grade check PATH      grade the work in a folder or file
+
+Teaching
+  grade class PATH --out DIR
+                        grade a folder of submissions
+  grade kit check       verify a kit; also: kit stubs
+
+A lesson is named by its number, its topic or its file: 10, softmax or
+ex10_softmax. `grade COMMAND --help` lists a command's options.
+
+Exit codes: 0 grading ran, whatever the score; 1 below --fail-under;
+2 wrong call or unusable input; 3 the grader itself failed.
+"""
+
+
+class Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise BadInput(f"{message[0].upper()}{message[1:]}. See `{self.prog} --help`.")
+
+
+def parse(argv: list[str]) -> Namespace:
+    argv = _command_first(argv)
+    if argv[0] not in COMMANDS:
+        hint = did_you_mean(argv[0], COMMANDS)
+        if not hint and Path(argv[0]).exists():
+            hint = f" To grade that path, run `grade check {argv[0]}`."
+        raise BadInput(f"There is no command {argv[0]}.{hint} See `grade --help`.")
+    parser = Parser(prog=f"grade {argv[0]}", description=COMMANDS[argv[0]].__doc__)
+    COMMANDS[argv[0]](parser)
+    options, unknown = parser.parse_known_args(argv[1:])
+    if unknown:
+        known = (word.strip("[],") for word in parser.format_help().split() if "--" in word)
+        hint = did_you_mean(unknown[0], known) if unknown[0].startswith("-") else ""
+        raise BadInput(f"{unknown[0]} is not expected here.{hint} See `{parser.prog} --help`.")
+    return options
+
+
+def _command_first(argv: list[str]) -> list[str]:
+    """Options may stand before the command, and with no command they are those of `check`."""
+    first = argv[0] if argv else ""
+    if first in ("-h", "--help", "help"):
+        print(MANUAL, end="")
+        raise SystemExit
+    if first == "--version":
+        from importlib.metadata import version
+
+        print(f"lmkata {version('lmkata')}")
+        raise SystemExit
+    for position, word in enumerate(argv):
+        if not word.startswith("-") and (position == 0 or argv[position - 1] != "--kit"):
+            if position == 0 or word in COMMANDS:
+                return [word, *argv[:position], *argv[position + 1 :]]
+            break
+    return ["check", *argv]
+
+
+def _check(parser: ArgumentParser) -> None:
+    """Grade one learner's work. With no PATH, the workspace around the current folder."""
+    parser.add_argument("path", nargs="?", type=Path, metavar="PATH")
+    _lessons(parser)
+    parser.add_argument("--all", action="store_true", help="show every failure, not just the next")
+    parser.add_argument("--json", action="store_true", help="print the result record instead")
+    parser.add_argument("--seed", type=int, metavar="N", help="also run hidden cases made from N")
+    parser.add_argument(
+        "--fail-under",
+        type=_number(float, 0, 100),
+        metavar="PERCENT",
+        help="exit with code 1 if the score is lower",
+    )
+    _judging(parser, "check:run")
+
+
+def _class(parser: ArgumentParser) -> None:
+    """Grade a class. Run it again to carry on, or to grade only what has changed."""
+    parser.add_argument("path", type=Path, metavar="PATH", help="the submissions")
+    parser.add_argument("--out", type=Path, metavar="DIR", required=True, help="for the results")
+    _lessons(parser)
+    parser.add_argument(
+        "--seed", type=int, metavar="N", help="for the hidden cases (default: drawn once and kept)"
+    )
+    parser.add_argument(
+        "--jobs", type=_number(int, 1, 1024), metavar="N", help="default: one for each core"
+    )
+    _judging(parser, "grade_class:run")
+
+
+def _init(parser: ArgumentParser) -> None:
+    """Make a workspace, with a stub for each lesson in DIR/exercises."""
+    parser.add_argument("folder", type=Path, metavar="DIR")
+    _runs(parser, "workspace:init")
+
+
+def _kit(parser: ArgumentParser) -> None:
+    """Tools for those who write lessons."""
+    actions = parser.add_subparsers(required=True, metavar="ACTION")
+    check = actions.add_parser("check", help="verify the solutions, stubs, checks and mistakes")
+    _lessons(check)
+    check.add_argument(
+        "--seeds", type=_number(int, 1, 10_000), default=50, metavar="N", help="default: 50"
+    )
+    _judging(check, "kit:check")
+    stubs = actions.add_parser("stubs", help="write exercises/ from solutions/")
+    _lessons(stubs)
+    _runs(stubs, "kit:stubs")
+
+
+def _lessons(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "-l", "--lesson", action="append", dest="lessons", metavar="LESSON", help="may be repeated"
+    )
+
+
+def _judging(parser: ArgumentParser, run: str) -> None:
+    _runs(parser, run)
+    group = parser.add_argument_group("limits")
+    seconds = _number(float, 0.1, 86_400)
+    for flag, dest, kind, unit, what in [
+        ("--time-limit", "seconds", seconds, "S", "CPU seconds for an exercise (default: 5)"),
+        ("--budget", "budget", seconds, "S", "CPU seconds for a submission (default: 60)"),
+        ("--memory-limit", "megabytes", _number(int, 32, 2**20), "MB", "default: 512"),
+        ("--output-limit", "output", _number(int, 0, 10_000), "N", "printed characters kept"),
+    ]:
+        group.add_argument(flag, dest=dest, type=kind, metavar=unit, help=what)
+    group.add_argument(
+        "--no-sandbox", dest="sandbox", action="store_false", help="run the work unconfined"
+    )
+
+
+def _runs(parser: ArgumentParser, run: str) -> None:
+    parser.add_argument("--kit", type=Path, metavar="DIR", help="use this kit, not the built-in")
+    parser.set_defaults(run=run)
+
+
+def _number(kind: type, lowest: float, highest: float) -> Callable[[str], Any]:
+    def convert(text: str) -> Any:
+        try:
+            number = kind(text)
+        except ValueError:
+            number = math.nan
+        if not lowest <= number <= highest:
+            noun = "whole number" if kind is int else "number"
+            raise argparse.ArgumentTypeError(f"{text} is not a {noun} from {lowest} to {highest}")
+        return number
+
+    return convert
+
+
+COMMANDS = {"check": _check, "class": _class, "init": _init, "kit": _kit}

@@ -1,0 +1,1 @@
+"""The instructor's side: grading a class, and keeping its results."""

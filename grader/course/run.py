@@ -1,0 +1,87 @@
+"""Grade a class: reuse each stored result that still holds, and store each new one at once."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
+from dataclasses import dataclass, field
+
+from grader.course import fingerprints
+from grader.course.pool import Terms, grade_one
+from grader.course.store import Store, Stored
+from grader.errors import GraderFault
+from grader.intake.handins import HandIn
+from grader.kit.base import Kit
+from grader.result import LearnerResult, LessonResult, learner_result
+from grader.submission import Submission
+
+WAITING_PER_JOB = 3
+
+
+@dataclass
+class Task:
+    submission: Submission
+    fingerprints: dict[str, str]
+    kept: dict[str, Stored]
+
+
+@dataclass
+class ClassRun:
+    kit: Kit
+    terms: Terms
+    store: Store
+    chosen: list[str]
+    graded: int = 0
+    """How many learners had a lesson that needed grading."""
+    ids: list[str] = field(init=False)
+
+    def __post_init__(self) -> None:
+        # Lessons graded here before stay in the results, whichever are chosen now.
+        wanted = {*self.chosen, *self.store.lessons()}
+        self.ids = [id for id in self.kit.ids if id in wanted]
+
+    def results(self, hand_ins: list[HandIn], pool: Executor, jobs: int) -> Iterator[LearnerResult]:
+        """Yield each learner's result as it is ready."""
+        run = fingerprints.of_run(self.kit, self.terms.seed, self.terms.limits)
+        pending: dict[Future[list[LessonResult]], Task] = {}
+        try:
+            for hand_in in hand_ins:
+                task = self._task(run, hand_in)
+                if stale := [id for id in self.ids if id not in task.kept]:
+                    pending[pool.submit(grade_one, self.terms, task.submission, stale)] = task
+                else:
+                    yield self._result(task)
+                if len(pending) >= WAITING_PER_JOB * jobs:
+                    yield from self._collect(pending)
+            while pending:
+                yield from self._collect(pending)
+        except BrokenExecutor as error:
+            raise GraderFault(
+                "One of the grader's own processes was ended. Run the same command to carry on."
+            ) from error
+
+    def _task(self, run: bytes, hand_in: HandIn) -> Task:
+        submission = hand_in.read(self.kit)
+        current = fingerprints.of_lessons(run, submission, self.kit.ids)
+        kept = {
+            id: stored
+            for id, stored in self.store.load(hand_in.id).items()
+            if id not in self.chosen
+            or (stored.fingerprint == current[id] and stored.result.score is not None)
+        }
+        return Task(submission, current, kept)
+
+    def _collect(self, pending: dict[Future[list[LessonResult]], Task]) -> Iterator[LearnerResult]:
+        for future in wait(pending, return_when=FIRST_COMPLETED).done:
+            task = pending.pop(future)
+            new = {one.id: Stored(task.fingerprints[one.id], one) for one in future.result()}
+            self.store.save(task.submission.id, new.values())
+            task.kept |= new
+            self.graded += 1
+            yield self._result(task)
+
+    def _result(self, task: Task) -> LearnerResult:
+        submission = task.submission
+        lessons = [task.kept[id].result for id in self.ids]
+        handed_in = submission.handed_in or any(lesson.file for lesson in lessons)
+        return learner_result(submission.id, lessons, submission.notes, handed_in)

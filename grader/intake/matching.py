@@ -1,0 +1,121 @@
+"""Decide which file holds each lesson: by its name, else by the functions that it defines."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator
+
+from grader.intake.files import File, Unreadable
+from grader.intake.naming import lesson_named, module_name, stem
+from grader.intake.outline import Outline
+from grader.intake.sources import read_source
+from grader.kit.base import Kit
+from grader.submission import Submission, Unusable
+
+MAX_TOTAL_CODE = 8 * 2**20
+
+
+def match_files(id: str, files: list[File], kit: Kit) -> Submission:
+    matching = Matching(Submission(id=id), kit)
+    for file in files:
+        matching.read(file)
+    for lesson in kit.ids:
+        matching.choose(lesson)
+    matching.add_helpers()
+    return matching.submission
+
+
+class Matching:
+    def __init__(self, submission: Submission, kit: Kit) -> None:
+        self.submission = submission
+        self.kit = kit
+        self.outlines: dict[str, Outline] = {}
+        self.unreadable: list[Unusable] = []
+        self.named: dict[str, str | None] = {}
+        self.room = MAX_TOTAL_CODE
+
+    def read(self, file: File) -> None:
+        lesson = self.named[file.path] = lesson_named(file.path, self.kit.ids)
+        try:
+            if self.room < 0:
+                raise Unreadable(f"comes after the {MAX_TOTAL_CODE // 2**20} MB of code allowed")
+            outline = Outline(read_source(file))
+        except Unreadable as error:
+            self.unreadable.append(Unusable(f"{file.path} {error}.", file.path))
+            self._note(self.unreadable[-1].reason)
+            return
+        self.room -= len(outline.text)
+        in_solutions = "solutions" in file.path.lower().split("/")[:-1]
+        if in_solutions and lesson and outline.text == self.kit.solution(lesson):
+            self._note(f"{file.path} is the kit's own solution, so it was passed over.")
+        else:
+            self.outlines[file.path] = outline
+
+    def choose(self, lesson: str) -> None:
+        found = next(filter(None, self._candidates(lesson)), None)
+        if isinstance(found, Unusable):
+            self.submission.unusable[lesson] = found
+        elif found and len(copies := _distinct(found, lesson)) > 1:
+            names = " and ".join(copy.path for copy in copies[:5])
+            reason = f"{names} are different answers to {lesson}. Keep one, or have one picked."
+            self.submission.unusable[lesson] = Unusable(reason)
+        elif found:
+            [chosen] = copies
+            self.submission.modules[lesson] = chosen.source
+            if not chosen.path.endswith((f"{lesson}.py", f"{lesson}.ipynb")):
+                self._note(f"{chosen.path} was graded as {lesson}.")
+
+    def _candidates(self, lesson: str) -> Iterator[list[Outline] | Unusable | None]:
+        """Yield what could be taken for this lesson, from the surest to the least sure."""
+        exercises = set(self.kit.exercise_names[lesson])
+        files = self.outlines.values()
+        named = [file for file in files if self.named[file.path] == lesson]
+        if len(named) == 1 and not self.unreadable and None not in self.named.values():
+            yield named
+        yield [file for file in named if file.answered & exercises]
+        yield next((bad for bad in self.unreadable if self.named[bad.path or ""] == lesson), None)
+        others = [file for file in files if file.answered & exercises]
+        whole = [file for file in others if 2 * len(file.defined & exercises) > len(exercises)]
+        yield [file for file in whole if not named or self.named[file.path] is None]
+        helpers = {name for file in files for name in file.imported}
+        unnamed = [file for file in others if self.named[file.path] is None]
+        yield [file for file in unnamed if module_name(file.path) not in helpers]
+        yield sorted(named, key=lambda file: stem(file.path) != lesson)[:1]
+        yield [file for file in files if file.defined >= exercises][:1]
+        # A file of unknown contents may have held it, so a zero would not be fair.
+        yield next((bad for bad in self.unreadable if self.named[bad.path or ""] is None), None)
+
+    def add_helpers(self) -> None:
+        """Add the learner's other modules that the lessons import, directly or not."""
+        modules = self.submission.modules
+        available = {module_name(path) for path in self.outlines}
+        available -= {*self.kit.ids, *sys.stdlib_module_names}
+        waiting = [source.path for source in modules.values()] if available else []
+        for importer in waiting:
+            for name in sorted(self.outlines[importer].imported & available - modules.keys()):
+                paths = [path for path in self.outlines if module_name(path) == name]
+                nearest = max(paths, key=lambda path: _closeness(path, importer))
+                modules[name] = self.outlines[nearest].source
+                waiting.append(nearest)
+
+    def _note(self, text: str) -> None:
+        self.submission.notes.append(text)
+
+
+def _distinct(copies: list[Outline], lesson: str) -> list[Outline]:
+    """Leave out a copy that is the same as another, and a file that another only imports."""
+    if len(copies) == 1:
+        return copies
+    by_code: dict[str, Outline] = {}
+    for copy in sorted(copies, key=lambda copy: stem(copy.path) != lesson):
+        name = module_name(copy.path)
+        if name == lesson or not any(name in c.imported for c in copies if c is not copy):
+            lines = (line.rstrip() for line in copy.code.split("\n"))
+            by_code.setdefault("\n".join(filter(None, lines)), copy)
+    return list(by_code.values()) or copies
+
+
+def _closeness(path: str, importer: str) -> tuple[int, int]:
+    folders = path.split("/")[:-1]
+    shared = sum(a == b for a, b in zip(folders, importer.split("/")))
+    return shared, -len(folders)

@@ -1,0 +1,1 @@
+"""Holds the expected values, compares them with what a worker returns, and gives the points."""

@@ -1,0 +1,88 @@
+"""Run one exercise's checks, and score what was found."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from grader.judge.findings import UNCHANGED, Finding, examine, size
+from grader.kit.base import Kit, Trial
+from grader.kit.declare import Exercise
+from grader.worker.messages import Outcome
+from grader.worker.session import Allowance, Runner, Stopped
+
+ORDINARY_SHARE = 0.6
+AFTER_TIMEOUT = 0.1  # the share of the time limit that each edge gets once the limit is spent
+
+
+@dataclass
+class Attempt:
+    """One run of an exercise: on its public cases, or with a seed on its hidden ones."""
+
+    kit: Kit
+    exercise: Exercise
+    runner: Runner
+    seconds: float
+    findings: dict[str, Finding] = field(default_factory=dict)
+    """The smallest failure of each check that failed, by title."""
+    seen: list[tuple[Trial, Outcome]] = field(default_factory=list)
+
+    @property
+    def failed_ordinary(self) -> bool:
+        return any(f.index == 0 and f.check != UNCHANGED for f in self.findings.values())
+
+    def run(self, seed: int | None = None, skip: Collection[str] = ()) -> Attempt:
+        allowance = Allowance(self.seconds)
+        for index in range(1 + len(self.exercise.edges)):
+            check = self.kit.check(self.exercise, index, seed)
+            if check.trials and check.title not in skip:
+                allowance.seconds = max(allowance.seconds, self.seconds * AFTER_TIMEOUT)
+                try:
+                    self.add(check.title, index, check.trials, allowance)
+                except Stopped as stop:
+                    self.findings[check.title] = Finding(check.title, index, stopped=stop.why)
+                    allowance.seconds = 0 if stop.why == "asleep" else allowance.seconds
+            if self.failed_ordinary:  # edges count only once the ordinary inputs pass
+                break
+        return self
+
+    def add(self, title: str, index: int, trials: list[Trial], allowance: Allowance) -> None:
+        for trial, outcome in zip(trials, self.call(trials, allowance)):
+            self.seen.append((trial, outcome))
+            if finding := examine(title, index, trial, outcome, self.exercise.tolerance):
+                self._keep(finding)
+            elif outcome.changed is not None:
+                self._keep(Finding(UNCHANGED, index, trial, outcome))
+
+    def call(
+        self, trials: list[Trial], allowance: Allowance, max_lines: int | None = None
+    ) -> list[Outcome]:
+        cases = [trial.packed for trial in trials]
+        exercise = self.exercise
+        return self.runner.call(exercise.lesson, exercise.name, cases, allowance, max_lines)
+
+    def _keep(self, finding: Finding) -> None:
+        kept = self.findings.get(finding.check)
+        if kept is None or size(finding) < size(kept):
+            self.findings[finding.check] = finding
+
+
+def score(public: Attempt, hidden: Attempt | None) -> int:
+    attempts = [public, hidden] if hidden else [public]
+    if any(attempt.failed_ordinary for attempt in attempts):
+        return 0
+    points = public.exercise.points
+    failed = {title for attempt in attempts for title in attempt.findings}
+    if not failed:
+        return points
+    edges = len(public.exercise.edges) + (UNCHANGED in failed or _takes_mutable(public))
+    ordinary = int(points * ORDINARY_SHARE)
+    return ordinary + (points - ordinary) * (edges - len(failed)) // edges
+
+
+def _takes_mutable(attempt: Attempt) -> bool:
+    case = attempt.seen[0][0].case
+    arguments = (*case.args, *case.kwargs.values())
+    return any(isinstance(argument, list | dict | np.ndarray) for argument in arguments)

@@ -1,0 +1,58 @@
+"""Decide whether one call did what it should."""
+
+from __future__ import annotations
+
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+from grader.kit.base import Trial
+from grader.values.compare import Difference, Tolerance, first_difference
+from grader.values.wire import NotPlain, decode, encode
+from grader.worker.messages import Outcome
+from grader.worker.session import Why
+
+UNCHANGED = "arguments left unchanged"
+REMEMBERED_REPLIES = 8
+
+
+@dataclass
+class Finding:
+    """A check that failed, and the call that shows it."""
+
+    check: str
+    index: int
+    """Which of the exercise's checks the trial belongs to."""
+    trial: Trial | None = None
+    outcome: Outcome | None = None
+    actual: Any = None
+    difference: Difference | None = None
+    stopped: Why | None = None
+
+
+def examine(
+    check: str, index: int, trial: Trial, outcome: Outcome, tolerance: Tolerance
+) -> Finding | None:
+    if outcome.raised:
+        return Finding(check, index, trial, outcome)
+    if outcome.value in trial.right_replies:
+        return None
+    try:
+        actual = decode(outcome.value)
+    except NotPlain:
+        return Finding(check, index, trial, stopped="garbled")
+    if trial.case.view:
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                actual = decode(encode(trial.case.view(actual)))
+        except Exception:  # the result does not have the form that the view picks from
+            return Finding(check, index, trial, outcome, actual)
+    if difference := first_difference(trial.expected, actual, tolerance):
+        return Finding(check, index, trial, outcome, actual, difference)
+    if len(trial.right_replies) < REMEMBERED_REPLIES:
+        trial.right_replies.add(outcome.value)
+    return None
+
+
+def size(finding: Finding) -> int:
+    return len(finding.trial.packed) if finding.trial else 0

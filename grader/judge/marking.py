@@ -1,0 +1,78 @@
+"""Turn an exercise's attempts into its result."""
+
+from __future__ import annotations
+
+from grader.judge.attempt import Attempt, score
+from grader.judge.findings import UNCHANGED, Finding
+from grader.judge.pasting import call_text
+from grader.judge.search import smallest
+from grader.judge.wording import failure, verdict
+from grader.kit.declare import Exercise
+from grader.result import ExerciseResult, Status
+
+NOTHING_TO_SHOW = ("passed", "todo", "missing", "ungraded")
+# Fixed words: anything that a hidden run said could carry a hidden input.
+HIDDEN: dict[Status, str] = {
+    "wrong": "It passes the public cases of '{check}', but is wrong on hidden ones like them.",
+    "error": "It passes the public cases of '{check}', but fails with an error on hidden ones.",
+    "timeout": "It passes the public cases of '{check}', but runs out of time on hidden ones.",
+    "ungraded": "Its hidden cases were not run: this submission used up its time (--budget).",
+}
+
+
+def unmarked(exercise: Exercise, status: Status, message: str) -> ExerciseResult:
+    points = None if status == "ungraded" else 0
+    return ExerciseResult(
+        name=exercise.name, status=status, score=points, max_score=exercise.points, message=message
+    )
+
+
+def mark_public(attempt: Attempt, absent: set[str]) -> ExerciseResult:
+    result = unmarked(attempt.exercise, "passed", "")
+    if finding := leading(attempt):
+        result.status, result.message = verdict(finding, attempt.exercise, attempt.seconds, absent)
+        if result.status in ("todo", "missing") and not attempt.failed_ordinary:
+            result.status, result.message = "error", "It raises NotImplementedError on an edge."
+    result.score = None if result.status == "ungraded" else score(attempt, None)
+    result.failed_checks = [] if result.status in NOTHING_TO_SHOW else list(attempt.findings)
+    return result
+
+
+def add_hidden(result: ExerciseResult, public: Attempt, hidden: Attempt) -> None:
+    new = {title: found for title, found in hidden.findings.items() if title not in public.findings}
+    if not (finding := leading(hidden)) or not new:
+        return
+    status, _ = verdict(finding, public.exercise, public.seconds, set())
+    status = status if status in HIDDEN else "error"
+    message = HIDDEN[status].format(check=finding.check)
+    if result.status == "passed" or status == "ungraded":
+        result.status, result.message = status, message
+    elif hidden.failed_ordinary:
+        result.message += f" {message}"
+    result.score = None if status == "ungraded" else score(public, hidden)
+    result.failed_checks += list(new)
+
+
+def explain(result: ExerciseResult, attempt: Attempt, absent: set[str], output: int) -> None:
+    """Add the smallest failing call that can be found."""
+    finding = leading(attempt)
+    if finding is None or result.status in NOTHING_TO_SHOW:
+        return
+    finding = smallest(attempt, finding)
+    status, message = verdict(finding, attempt.exercise, attempt.seconds, absent)
+    if status == result.status:
+        result.message = message
+    if finding.trial:
+        call = call_text(attempt.kit, attempt.exercise, finding.index, finding.trial)
+        result.failure = failure(finding, call, output)
+
+
+def leading(attempt: Attempt) -> Finding | None:
+    """The finding that gives the exercise its status."""
+
+    def rank(finding: Finding) -> tuple[bool, bool, bool]:
+        raised = finding.outcome and finding.outcome.raised
+        unfair = finding.stopped == "budget" or bool(raised and raised.kind == "prerequisite")
+        return not unfair, not finding.stopped, finding.check == UNCHANGED
+
+    return min(attempt.findings.values(), key=rank, default=None)

@@ -1,0 +1,89 @@
+"""What the judge asks of a kit, whether its answers are computed live or were recorded."""
+
+from __future__ import annotations
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from grader.errors import BadInput, did_you_mean
+from grader.kit.declare import Case, Exercise, Lesson, Mistake
+from grader.worker.messages import Outcome
+
+
+@dataclass(eq=False)
+class Trial:
+    """A case, ready to send, with its right answer."""
+
+    case: Case
+    packed: bytes
+    expected: Any
+    right_replies: set[bytes] = field(default_factory=set)
+    """Encoded values already found right. Most of a class returns the very same bytes."""
+    mistaken: dict[str, Outcome] = field(default_factory=dict)
+
+
+@dataclass(eq=False)
+class Check:
+    title: str
+    trials: list[Trial]
+
+
+class Kit(ABC):
+    root: Path
+    ids: list[str]
+
+    @abstractmethod
+    def lesson(self, id: str) -> Lesson: ...
+
+    @abstractmethod
+    def stub(self, id: str) -> str: ...
+
+    @abstractmethod
+    def solution(self, id: str) -> str | None:
+        """The reference's source, if this copy of the kit has it."""
+
+    @abstractmethod
+    def check(self, exercise: Exercise, index: int, seed: int | None) -> Check:
+        """Check 0 is the ordinary one, and the edges follow. With no seed, its public cases."""
+
+    @abstractmethod
+    def small_trials(self, exercise: Exercise, index: int) -> list[Trial]:
+        """More public cases of a check, for finding a failure that can be worked by hand."""
+
+    @abstractmethod
+    def mistaken(self, mistake: Mistake, trial: Trial) -> Outcome:
+        """What a known wrong implementation does on a public trial."""
+
+    @cached_property
+    def exercise_names(self) -> dict[str, list[str]]:
+        return {id: [exercise.name for exercise in self.lesson(id).exercises] for id in self.ids}
+
+    def select(self, names: Sequence[str] | None) -> list[str]:
+        """Return the lessons that these names mean, in the kit's order. None means all."""
+        chosen = {self.lesson_id(name) for name in names or self.ids}
+        return [id for id in self.ids if id in chosen]
+
+    def lesson_id(self, name: str) -> str:
+        known = {alias: id for id in self.ids for alias in aliases(id)}
+        typed = Path(name).name.lower().removesuffix(".py").removesuffix(".ipynb")
+        if typed in known:
+            return known[typed]
+        hint = "" if typed.isdigit() else did_you_mean(typed, known)
+        first, last = aliases(self.ids[0]), aliases(self.ids[-1])
+        raise BadInput(
+            f"There is no lesson {name}.{hint} Give a number from {first[-1]} to {last[-1]}, "
+            f"or a name such as {first[1]}."
+        )
+
+
+def aliases(id: str) -> list[str]:
+    """ex02_probabilities is also probabilities, ex02, 02 and 2."""
+    if match := re.fullmatch(r"([a-z]*(\d+))_(.+)", id):
+        prefix, number, name = match.groups()
+        return [id, name, prefix, number, str(int(number))]
+    return [id, id]

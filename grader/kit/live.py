@@ -1,0 +1,113 @@
+"""A kit with its solutions: cases come from the declarations, and answers from the reference."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from random import Random
+from typing import Any
+
+from grader.errors import GraderFault
+from grader.kit.base import Check, Kit, Trial
+from grader.kit.declare import UNPUBLISHED, Case, Cases, Exercise, Generator, Lesson, Mistake
+from grader.kit.modules import KitModules
+from grader.values.wire import decode
+from grader.worker.arguments import Built, pack
+from grader.worker.calls import run_cases
+from grader.worker.messages import Outcome
+
+ORDINARY = "ordinary inputs"
+ORDINARY_SIZES = (1, 2, 2, 3, 3, 4, 5, 6, 7, 8, 9, 10)
+EDGE_SIZES = (1, 2, 4, 7)
+SMALL_SIZES = (1,) * 10 + (2,) * 4 + (3,) * 2
+
+
+class LiveKit(Kit):
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.ids = sorted(path.stem for path in (root / "solutions").glob("[!_.]*.py"))
+        self.modules = KitModules(root)
+        self._lessons: dict[str, Lesson] = {}
+        self._checks: dict[tuple[Exercise, int, int | str | None], Check] = {}
+
+    def lesson(self, id: str) -> Lesson:
+        if id not in self._lessons:
+            path = self.root / "tests" / "lessons" / f"{id}.py"
+            with _blaming_kit(f"load {path}"):
+                declared = vars(self.modules.load(path))
+                lesson: Lesson = declared["lesson"]
+            lesson.id = id
+            lesson.exercises = [item for item in declared.values() if isinstance(item, Exercise)]
+            for exercise in lesson.exercises:
+                exercise.lesson = id
+            self._lessons[id] = lesson
+        return self._lessons[id]
+
+    def solution(self, id: str) -> str:
+        return (self.root / "solutions" / f"{id}.py").read_text(encoding="utf-8")
+
+    def stub(self, id: str) -> str:
+        from grader.kit.stubs import make_stub
+
+        return make_stub(self.solution(id), self.lesson(id).provided)
+
+    def reference(self, exercise: Exercise) -> Callable[..., Any]:
+        function: Callable[..., Any] = getattr(
+            self.modules.solution(exercise.lesson), exercise.name
+        )
+        return function
+
+    def check(self, exercise: Exercise, index: int, seed: int | None) -> Check:
+        return self._check(exercise, index, seed, EDGE_SIZES if index else ORDINARY_SIZES)
+
+    def small_trials(self, exercise: Exercise, index: int) -> list[Trial]:
+        return self._check(exercise, index, "small", SMALL_SIZES).trials
+
+    def mistaken(self, mistake: Mistake, trial: Trial) -> Outcome:
+        if mistake.id not in trial.mistaken:
+            assert mistake.function
+            [trial.mistaken[mistake.id]] = run_cases(mistake.function, [trial.packed])
+        return trial.mistaken[mistake.id]
+
+    def _check(
+        self, exercise: Exercise, index: int, seed: int | str | None, sizes: Sequence[int]
+    ) -> Check:
+        key = exercise, index, seed
+        if key not in self._checks:
+            title, fixed, fresh = _parts(exercise, index)
+            rng = Random(f"{seed}/{exercise.lesson}/{exercise.name}/{title}")
+            with _blaming_kit(f"make the cases of {exercise.name}"):
+                cases = [*(fixed() if callable(fixed) else fixed)] if seed is None else []
+                cases += [fresh(rng, size) for size in sizes] if fresh else []
+                self._checks[key] = Check(title, [self.trial(exercise, case) for case in cases])
+        return self._checks[key]
+
+    def trial(self, exercise: Exercise, case: Case) -> Trial:
+        for argument in (*case.args, *case.kwargs.values()):
+            if isinstance(argument, Built):
+                builder = getattr(self.modules.solution(exercise.lesson), argument.function)
+                argument.source = inspect.getsource(builder)
+        packed = pack(case.args, case.kwargs)
+        if case.published is not UNPUBLISHED:
+            return Trial(case, packed, case.published)
+        [outcome] = run_cases(self.reference(exercise), [packed])
+        if outcome.raised:
+            raise ValueError(f"the reference failed with {outcome.raised.name or 'its result'}")
+        return Trial(case, packed, decode(outcome.value), {outcome.value})
+
+
+def _parts(exercise: Exercise, index: int) -> tuple[str, Cases, Generator | None]:
+    if index == 0:
+        return ORDINARY, exercise.examples, exercise.fresh
+    edge = exercise.edges[index - 1]
+    return edge.title, edge.cases, edge.fresh
+
+
+@contextmanager
+def _blaming_kit(task: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        raise GraderFault(f"The kit could not {task}: {type(error).__name__}: {error}") from error

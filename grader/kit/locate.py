@@ -1,0 +1,37 @@
+"""Find the kit: the one that was installed, or one named by a flag. Never the work's own."""
+
+from pathlib import Path
+
+from grader.errors import BadInput
+from grader.kit.base import Kit
+from grader.kit.live import LiveKit
+
+PACKAGE = Path(__file__).resolve().parents[1]
+
+
+def builtin_root() -> Path:
+    """A wheel carries the kit inside the package. A checkout has it beside the package."""
+    packaged = PACKAGE / "builtin"
+    return packaged if packaged.is_dir() else PACKAGE.parent
+
+
+def open_kit(root: Path | None = None) -> Kit:
+    root = (root or builtin_root()).resolve()
+    kit: Kit
+    if (root / "recorded").is_dir():
+        from grader.kit.recorded import RecordedKit
+
+        kit = RecordedKit(root)
+    else:
+        kit = LiveKit(root)
+    if not kit.ids or (isinstance(kit, LiveKit) and not (root / "tests" / "lessons").is_dir()):
+        raise BadInput(
+            f"{root} is not a kit. Give --kit a folder that holds solutions/ and tests/lessons/."
+        )
+    return kit
+
+
+def live(kit: Kit, task: str) -> LiveKit:
+    if not isinstance(kit, LiveKit):
+        raise BadInput(f"{task} needs the reference solutions, which are not in this copy.")
+    return kit

@@ -1,0 +1,60 @@
+"""What a learner reads after a check."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from grader.errors import BadInput
+from grader.intake.handins import HandIn
+from grader.kit.base import Kit
+from grader.reports.terminal import Line, explanation, notes, progress, wrapped
+from grader.result import ExerciseResult, LearnerResult, LessonResult
+from grader.submission import Submission
+
+QUESTION = re.compile(r'^\d\. (.+?)(?=^\d\. |^""")', re.MULTILINE | re.DOTALL)
+
+
+def read_work(hand_in: HandIn, kit: Kit) -> Submission:
+    submission = hand_in.read(kit)
+    if not submission.handed_in:
+        raise BadInput(
+            f"No lesson was found in {hand_in.id}. Give a folder or file that holds work "
+            f"such as {kit.ids[0]}.py. {' '.join(submission.notes[:1])}".strip()
+        )
+    return submission
+
+
+def learner_report(
+    kit: Kit, learner: LearnerResult, shown: Sequence[ExerciseResult]
+) -> Iterator[Line]:
+    yield from progress(learner)
+    yield from notes(learner)
+    if lesson := just_passed(learner.lessons):
+        yield from questions_answered(kit, lesson.id)
+    for lesson in learner.lessons:
+        for exercise in lesson.exercises:
+            if any(exercise is one for one in shown):
+                yield Line()
+                yield from explanation(lesson, exercise, "Next: " if len(shown) == 1 else "")
+    if not shown:
+        yield Line()
+        yield Line("Everything here passes. Well done.", "green")
+
+
+def just_passed(lessons: Sequence[LessonResult]) -> LessonResult | None:
+    """The last lesson that was begun, if it is finished."""
+    begun = [x for x in lessons if any(e.status not in ("todo", "missing") for e in x.exercises)]
+    return begun[-1] if begun and begun[-1].passed else None
+
+
+def questions_answered(kit: Kit, id: str) -> Iterator[Line]:
+    lesson = kit.lesson(id)
+    questions = QUESTION.findall(kit.stub(id).partition("Questions to think about")[2])
+    if questions and lesson.answers:
+        yield Line()
+        yield Line(f"You passed {id}. Its questions, answered:", "green", bold=True)
+    for number, (question, answer) in enumerate(zip(questions, lesson.answers), 1):
+        yield Line()
+        yield from wrapped(" ".join(question.split()), "     ", "cyan", first=f"  {number}. ")
+        yield from wrapped(answer, "     ")

@@ -1,0 +1,109 @@
+"""One learner's result, as lines for a terminal."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from grader.reports.text import one_line
+from grader.result import ExerciseResult, Failure, LearnerResult, LessonResult, Status
+
+WIDTH = 79
+PRINTED_LINES = 8
+
+
+class Line(NamedTuple):
+    text: str = ""
+    colour: str | None = None
+    bold: bool = False
+
+
+MARKS: dict[Status, str] = {"passed": "+", "todo": ".", "missing": "-", "ungraded": "?"}
+LEGEND = {"+": "passed", "x": "failed", ".": "to do", "-": "missing", "?": "not graded"}
+FAILED = ("wrong", "error", "timeout", "ungraded")
+
+
+def wrapped(text: str, indent: str = "", colour: str | None = None, first: str = "") -> list[Line]:
+    lines = textwrap.wrap(
+        one_line(text),
+        WIDTH,
+        initial_indent=first or indent,
+        subsequent_indent=indent,
+        break_on_hyphens=False,
+        break_long_words=False,
+    )
+    return [Line(line, colour) for line in lines]
+
+
+def points(result: ExerciseResult | LessonResult | LearnerResult) -> str:
+    return f"{'?' if result.score is None else result.score}/{result.max_score}"
+
+
+def progress(learner: LearnerResult) -> Iterator[Line]:
+    """A line for each lesson, with the file that was read and a mark for each exercise."""
+    names = [one_line(lesson.file or f"{lesson.id} (no file)") for lesson in learner.lessons]
+    marks = ["".join(MARKS.get(e.status, "x") for e in one.exercises) for one in learner.lessons]
+    name_width, mark_width = min(52, max(map(len, names))), max(map(len, marks))
+    for lesson, name, mark in zip(learner.lessons, names, marks):
+        colour = "green" if lesson.passed else "red" if "x" in mark else None
+        yield Line(f"{name:{name_width}}  {mark:{mark_width}}  {points(lesson):>7}", colour)
+    used = [f"{mark} {word}" for mark, word in LEGEND.items() if mark in "".join(marks)]
+    yield Line()
+    yield Line(f"Score: {points(learner)}   ({', '.join(used)})", bold=True)
+
+
+def notes(learner: LearnerResult) -> Iterator[Line]:
+    texts = [*learner.notes, *(note for lesson in learner.lessons for note in lesson.notes)]
+    for position, text in enumerate(dict.fromkeys(texts)):
+        if not position:
+            yield Line()
+        yield from wrapped(text, "      ", "yellow", first="Note: ")
+
+
+def next_to_do(exercises: Sequence[ExerciseResult]) -> list[ExerciseResult]:
+    """The one exercise to work on: a failure before one not begun."""
+    open_ones = [exercise for exercise in exercises if exercise.status != "passed"]
+    return sorted(open_ones, key=lambda e: (e.status not in FAILED, e.status == "missing"))[:1]
+
+
+def all_failures(exercises: Sequence[ExerciseResult]) -> list[ExerciseResult]:
+    failed = [exercise for exercise in exercises if exercise.status in FAILED]
+    return failed or next_to_do(exercises)
+
+
+def explanation(lesson: LessonResult, exercise: ExerciseResult, lead: str = "") -> Iterator[Line]:
+    place = f" in {one_line(lesson.file)}" if lesson.file else ""
+    yield Line(f"{lead}{exercise.name}{place}", bold=True)
+    if exercise.status == "todo":
+        yield Line("  Read its docstring, then replace `raise NotImplementedError` with your code.")
+        return
+    failed = f" Failed: {'; '.join(exercise.failed_checks)}." if exercise.failed_checks else ""
+    yield from wrapped(f"{exercise.status.capitalize()}, {points(exercise)}.{failed}", "  ", "red")
+    if exercise.failure:
+        yield Line()
+        yield from failing_call(exercise.failure)
+    yield Line()
+    yield from wrapped(exercise.message, "  ")
+
+
+def failing_call(failure: Failure) -> Iterator[Line]:
+    yield from (Line(f"    {line}", "cyan") for line in failure.call.split("\n"))
+    if failure.where:
+        yield Line(f"    at        {one_line(failure.where)}")
+    if failure.expected:
+        yield Line(f"    expected  {one_line(failure.expected)}", "green")
+    if failure.actual:
+        yield Line(f"    got       {one_line(failure.actual)}", "red")
+    if failure.column is not None:
+        yield Line(f"{' ' * (14 + failure.column)}^", "red")
+    if failure.traceback:
+        yield Line()
+        yield from (Line(f"    {one_line(line)}") for line in failure.traceback)
+    if failure.printed:
+        yield Line()
+        yield Line("    It printed:")
+        lines = failure.printed.rstrip("\n").split("\n")
+        for line in lines[:PRINTED_LINES] + ["..."] * (len(lines) > PRINTED_LINES):
+            text = one_line(line)
+            yield Line(f"    | {text if len(text) < 74 else text[:70] + '...'}".rstrip())

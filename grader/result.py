@@ -1,0 +1,98 @@
+"""The result record. Every report is a view of it."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+Status = Literal["passed", "wrong", "todo", "missing", "error", "timeout", "ungraded"]
+
+
+class Failure(Struct, kw_only=True, omit_defaults=True):
+    """One failing public call. Nothing here comes from a hidden case."""
+
+    check: str
+    call: str
+    where: str = ""
+    """The part of the result that `expected` and `actual` show, where it is not the whole."""
+    expected: str = ""
+    actual: str = ""
+    column: int | None = None
+    """Where in `actual` the first difference is."""
+    traceback: list[str] = []
+    printed: str = ""
+
+
+class ExerciseResult(Struct, kw_only=True):
+    name: str
+    status: Status
+    score: int | None
+    max_score: int
+    message: str = ""
+    mistake: str | None = None
+    failed_checks: list[str] = []
+    failure: Failure | None = None
+    grader_fault: bool = False
+
+
+class LessonResult(Struct, kw_only=True):
+    id: str
+    file: str | None
+    score: int | None
+    max_score: int
+    exercises: list[ExerciseResult]
+    notes: list[str] = []
+
+    @property
+    def passed(self) -> bool:
+        return all(exercise.status == "passed" for exercise in self.exercises)
+
+
+class LearnerResult(Struct, kw_only=True):
+    id: str
+    status: Literal["graded", "missing", "needs_review"]
+    score: int | None
+    max_score: int
+    notes: list[str]
+    lessons: list[LessonResult]
+
+    @property
+    def exercises(self) -> list[ExerciseResult]:
+        return [exercise for lesson in self.lessons for exercise in lesson.exercises]
+
+
+class Results(Struct, kw_only=True):
+    format: int = 1
+    seed: int | None
+    learners: list[LearnerResult]
+
+
+def total(scores: list[int | None]) -> int | None:
+    """Add up scores. One that is unknown leaves the total unknown, never smaller."""
+    return None if None in scores else sum(score or 0 for score in scores)
+
+
+def lesson_result(
+    id: str, file: str | None, exercises: list[ExerciseResult], notes: list[str]
+) -> LessonResult:
+    return LessonResult(
+        id=id,
+        file=file,
+        score=total([exercise.score for exercise in exercises]),
+        max_score=sum(exercise.max_score for exercise in exercises),
+        exercises=exercises,
+        notes=notes,
+    )
+
+
+def learner_result(
+    id: str, lessons: list[LessonResult], notes: list[str], handed_in: bool
+) -> LearnerResult:
+    score = total([lesson.score for lesson in lessons])
+    return LearnerResult(
+        id=id,
+        status="needs_review" if score is None else "graded" if handed_in else "missing",
+        score=score if handed_in else None,
+        max_score=sum(lesson.max_score for lesson in lessons),
+        notes=notes,
+        lessons=lessons,
+    )

@@ -1,0 +1,33 @@
+"""One learner's work as plain text, cut loose from the folder that it came from."""
+
+from msgspec import Struct
+
+
+class Cell(Struct, frozen=True):
+    text: str
+    number: int | None = None
+    """Its place in a notebook, from 1. A .py file is one cell with no number."""
+
+
+class Source(Struct, frozen=True):
+    path: str
+    cells: tuple[Cell, ...]
+
+
+class Unusable(Struct, frozen=True):
+    """Why a lesson that was handed in cannot be given a fair mark."""
+
+    reason: str
+    path: str | None = None
+
+
+class Submission(Struct, kw_only=True):
+    id: str
+    modules: dict[str, Source] = {}
+    """By the name that imports it: each lesson under its id, and the helpers that they use."""
+    unusable: dict[str, Unusable] = {}
+    notes: list[str] = []
+
+    @property
+    def handed_in(self) -> bool:
+        return bool(self.modules or self.unusable)

@@ -1,0 +1,1 @@
+"""Plain data: how a returned value travels, is compared and is shown."""

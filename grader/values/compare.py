@@ -1,0 +1,140 @@
+"""Find the first place where a returned value differs from the expected one."""
+
+from __future__ import annotations
+
+import math
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+
+class Tolerance(NamedTuple):
+    """How far a float may be off: absolute + relative * |expected|."""
+
+    reason: str
+    relative: float = 0.0
+    absolute: float = 0.0
+
+
+EXACT = Tolerance("the result holds no floats")
+
+
+class Near:
+    """A published figure with its own absolute tolerance."""
+
+    def __init__(self, value: float, within: float) -> None:
+        self.value = value
+        self.within = within
+        self.text = repr(value)
+
+
+class Rounded(Near):
+    """A published figure that the answer must round to."""
+
+    def __init__(self, digits: str) -> None:
+        super().__init__(float(digits), 0.5000001 * 10 ** -len(digits.partition(".")[2]))
+        self.text = digits
+
+
+class Difference(NamedTuple):
+    kind: Literal["value", "type", "shape", "length", "missing", "extra"]
+    expected: Any
+    actual: Any
+    path: tuple[Any, ...] = ()
+    """The keys and indices that lead to these two parts."""
+    key: Any = None
+    """The key that is missing or extra."""
+
+
+def first_difference(
+    expected: Any, actual: Any, tolerance: Tolerance, nan_matches: bool = False
+) -> Difference | None:
+    """Compare values, not types: shape before contents, with no broadcasting."""
+    if isinstance(expected, np.ndarray) and (array := as_array(actual)) is not None:
+        return _in_arrays(expected, array, tolerance, nan_matches)
+    if isinstance(expected, list | tuple | np.ndarray):
+        if not isinstance(actual, list | tuple | np.ndarray):
+            return Difference("type", expected, actual)
+        if len(expected) != len(actual):
+            return Difference("length", expected, actual)
+        keys: Any = range(len(expected))
+    elif isinstance(expected, dict):
+        if not isinstance(actual, dict):
+            return Difference("type", expected, actual)
+        if expected.keys() != actual.keys():
+            return _in_keys(expected, actual)
+        keys = sorted(expected, key=str)
+    else:
+        return _in_scalars(expected, actual, tolerance, nan_matches)
+    for key in keys:
+        if inner := first_difference(expected[key], actual[key], tolerance, nan_matches):
+            return inner._replace(path=(key, *inner.path))
+    return None
+
+
+def as_array(value: Any) -> np.ndarray | None:
+    """Return a rectangle of numbers as an array, and anything else as None."""
+    if isinstance(value, np.ndarray):
+        return value
+    if not isinstance(value, list | tuple):
+        return None
+    try:
+        # As objects first: numpy would pad every string to the length of the longest.
+        items = np.array(value, dtype=object)
+        return items.astype(float) if all(map(is_number, items.flat)) else None
+    except (ValueError, OverflowError):
+        return None
+
+
+def is_number(value: object) -> bool:
+    return isinstance(value, int | float)
+
+
+def _in_arrays(
+    expected: np.ndarray, actual: np.ndarray, tolerance: Tolerance, nan_matches: bool
+) -> Difference | None:
+    if expected.shape != actual.shape:
+        return Difference("shape", expected, actual)
+    with np.errstate(all="ignore"):
+        close = np.isclose(actual, expected, tolerance.relative, tolerance.absolute, nan_matches)
+    if close.all():
+        return None
+    index = tuple(int(i) for i in np.unravel_index(close.argmin(), close.shape))
+    return Difference("value", float(expected[index]), float(actual[index]), index)
+
+
+def _in_keys(expected: dict[Any, Any], actual: dict[Any, Any]) -> Difference:
+    if missing := expected.keys() - actual.keys():
+        return Difference("missing", expected, actual, key=min(missing, key=str))
+    return Difference("extra", expected, actual, key=min(actual.keys() - expected.keys(), key=str))
+
+
+def _in_scalars(
+    expected: Any, actual: Any, tolerance: Tolerance, nan_matches: bool
+) -> Difference | None:
+    if isinstance(expected, Near) or is_number(expected):
+        if not is_number(actual):
+            return Difference("type", expected, actual)
+        same = _same_number(expected, actual, tolerance) or (
+            nan_matches and expected != expected and actual != actual
+        )
+    elif type(expected) is not type(actual):
+        return Difference("type", expected, actual)
+    else:
+        same = expected == actual
+    return None if same else Difference("value", expected, actual)
+
+
+def _same_number(expected: Near | float, actual: float, tolerance: Tolerance) -> bool:
+    if isinstance(expected, int):
+        return expected == actual
+    if isinstance(expected, Near):
+        target, allowed = expected.value, expected.within
+    else:
+        target, allowed = expected, tolerance.absolute + tolerance.relative * abs(expected)
+    if not math.isfinite(target):
+        return target == actual
+    try:
+        return bool(abs(actual - target) <= allowed)
+    except OverflowError:
+        return False

@@ -1,0 +1,139 @@
+"""Carry a returned value out of the worker as plain data.
+
+Encoding runs beside the learner's code. Decoding runs in the judge and trusts nothing.
+"""
+
+from __future__ import annotations
+
+import numbers
+from collections import deque
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+import numpy as np
+from msgspec.msgpack import Ext
+
+MAX_BYTES = 2**20  # decoding can grow it 64-fold
+MAX_DEPTH = 12
+ARRAY, BIG_INT, OPAQUE = 1, 2, 3
+
+
+class NotPlain(Exception):
+    """The value cannot travel, or what arrived is not a value."""
+
+
+class Opaque(msgspec.Struct, frozen=True):
+    """Stands for anything that is not plain data. No right answer holds one."""
+
+    kind: str
+    text: str
+
+
+def encode(value: object) -> bytes:
+    encoded = msgspec.msgpack.encode(_plain(value, MAX_DEPTH))
+    if len(encoded) > MAX_BYTES:
+        raise NotPlain(f"larger than {MAX_BYTES // 2**20} MB")
+    return encoded
+
+
+def decode(encoded: bytes) -> Any:
+    if len(encoded) > MAX_BYTES:
+        raise NotPlain("too large")
+    try:
+        value = _DECODER.decode(encoded)
+    except (ValueError, TypeError, OverflowError, RecursionError, msgspec.DecodeError) as error:
+        raise NotPlain("damaged") from error
+    _verify(value, MAX_DEPTH)
+    return value
+
+
+def _plain(value: Any, depth: int) -> Any:
+    kind = type(value)
+    if kind is float or kind is bool or value is None:
+        return value
+    if kind is int:
+        if -(2**63) <= value < 2**63:
+            return value
+        return Ext(BIG_INT, value.to_bytes(value.bit_length() // 8 + 1, signed=True))
+    if kind is str:
+        return value if _is_text(value) else _opaque("broken text", ascii(value))
+    if depth == 0:
+        raise NotPlain("nested too deeply, or holds itself")
+    if isinstance(value, list | tuple | deque | range):
+        return [item if type(item) is float else _plain(item, depth - 1) for item in value]
+    if isinstance(value, dict | Mapping):
+        return _plain_dict(value, depth)
+    if isinstance(value, np.ndarray):
+        if value.dtype.kind == "f" and value.ndim and value.size:
+            data = np.asarray(value, dtype="<f8").tobytes()
+            return Ext(ARRAY, msgspec.msgpack.encode((value.shape, data)))
+        return _plain(value.tolist(), depth - 1)
+    return _plain_scalar(value, depth)
+
+
+def _plain_dict(value: Mapping[Any, Any], depth: int) -> Any:
+    result = {}
+    for key, item in value.items():
+        if not (type(key) is str and key.isascii()):
+            key = _plain(key, depth - 1)
+            if isinstance(key, list | dict | Ext):
+                return _opaque("a dict whose keys are not single strings", repr(dict(value)))
+        result[key] = _plain(item, depth - 1)
+    return result
+
+
+def _plain_scalar(value: Any, depth: int) -> Any:
+    name = type(value).__name__
+    if isinstance(value, np.bool_):
+        return bool(value)
+    if isinstance(value, str):
+        return _plain(str.__str__(value), depth - 1)
+    if isinstance(value, numbers.Integral):
+        return _plain(int(value), depth - 1)
+    if isinstance(value, numbers.Real) or name == "Decimal":
+        return float(value)
+    if isinstance(value, set | frozenset):
+        return _opaque("a set", "{" + ", ".join(sorted(map(repr, value))) + "}")
+    if isinstance(value, bytes | complex):
+        return _opaque(f"a {name} object", repr(value))
+    return _opaque(f"a {name} object", f"<{name}>")
+
+
+def _is_text(value: str) -> bool:
+    return value.isascii() or not any("\ud800" <= symbol <= "\udfff" for symbol in value)
+
+
+def _opaque(kind: str, text: str) -> Ext:
+    texts = [part[:300].encode(errors="replace").decode() for part in (kind, text)]
+    return Ext(OPAQUE, msgspec.msgpack.encode(texts))
+
+
+def _from_tag(tag: int, data: memoryview) -> Any:
+    if tag == BIG_INT:
+        return int.from_bytes(data, signed=True)
+    if tag == OPAQUE:
+        kind, text = msgspec.msgpack.decode(data, type=tuple[str, str])
+        return Opaque(kind[:300], text[:300])
+    shape, floats = msgspec.msgpack.decode(data, type=tuple[list[int], bytes])
+    # An axis of length 0 would let a few bytes claim a billion rows.
+    if tag != ARRAY or not 0 < len(shape) <= MAX_DEPTH or min(shape) < 1:
+        raise ValueError("not an array")
+    return np.frombuffer(floats, dtype="<f8").reshape(shape)
+
+
+_DECODER = msgspec.msgpack.Decoder(ext_hook=_from_tag)
+_KEYS = {str, int, float, bool, type(None)}
+_LEAVES = _KEYS | {Opaque, np.ndarray}
+
+
+def _verify(value: Any, depth: int) -> None:
+    if type(value) in _LEAVES:
+        return
+    if depth and type(value) is dict and _KEYS.issuperset(map(type, value)):
+        value = list(value.values())
+    if not depth or type(value) is not list:
+        raise NotPlain("not plain data")
+    if not _LEAVES.issuperset(map(type, value)):
+        for item in value:
+            _verify(item, depth - 1)

@@ -1,0 +1,80 @@
+"""A worker's life: take one submission, then answer calls until the judge kills it."""
+
+from __future__ import annotations
+
+import builtins
+import math
+import os
+import random
+import site
+import socket
+import sys
+from typing import NoReturn
+
+import msgspec
+import numpy as np
+import numpy.random
+
+from grader.worker.calls import capturing, run_cases
+from grader.worker.messages import HEADER, MAX_REPLY, Call, Done, Outcome, Raised, Start, frame
+from grader.worker.program import Program
+
+RECURSION_LIMIT = 6000  # room for a right answer that recurses once per step
+# Whatever one exercise patches in these is put back before the next.
+SHARED = [vars(module) for module in (builtins, math, random, np)]
+START, CALL = msgspec.msgpack.Decoder(Start), msgspec.msgpack.Decoder(Call)
+
+
+def prepare() -> None:
+    """Make this Python look like the one a learner knows, with nothing in it of the judge's."""
+    site.setquit()
+    sys.breakpointhook = lambda *args, **kwargs: None
+    sys.argv = [""]
+    os.environ.clear()
+    np.ones((2, 2)) @ np.ones((2, 2))  # BLAS claims its buffer before memory is capped
+
+
+def serve(connection: socket.socket) -> NoReturn:
+    try:
+        _serve(connection)
+    finally:
+        os._exit(1)
+
+
+def _serve(connection: socket.socket) -> None:
+    requests = connection.makefile("rb")
+
+    def receive() -> bytes:
+        return requests.read(int.from_bytes(requests.read(HEADER)))
+
+    start = START.decode(receive())
+    program = Program(start, lambda message: connection.sendall(frame(message)))
+    originals = [dict(namespace) for namespace in SHARED]
+    while True:
+        call = CALL.decode(receive())
+        _reset(originals)
+        reply = frame(Done(call.number, _answer(program, call)))
+        if len(reply) > MAX_REPLY:
+            too_large = Outcome(raised=Raised("unusable", message="Its results are too large."))
+            reply = frame(Done(call.number, [too_large] * len(call.cases)))
+        connection.sendall(reply)
+
+
+def _reset(originals: list[dict[str, object]]) -> None:
+    for namespace, original in zip(SHARED, originals):
+        namespace.update(original)
+    sys.setrecursionlimit(RECURSION_LIMIT)
+    np.seterr(all="ignore")
+    random.seed(0)
+    np.random.seed(0)
+
+
+def _answer(program: Program, call: Call) -> list[Outcome]:
+    with capturing(0):
+        function = program.function(call.module, call.function)
+    if function is None:
+        return [Outcome(raised=Raised("missing"))] * len(call.cases)
+    output = program.start.limits.output
+    return run_cases(
+        function, call.cases, program.find_line, output, call.max_lines, interruptible=False
+    )

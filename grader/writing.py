@@ -1,0 +1,24 @@
+"""Write files so that nothing is lost."""
+
+from pathlib import Path
+
+from grader.errors import BadInput
+
+
+def replace_file(path: Path, content: bytes | str) -> None:
+    """A reader sees the old file or the new one, never a part, wherever this is interrupted."""
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        partial.write_bytes(content.encode() if isinstance(content, str) else content)
+        partial.replace(path)
+    except OSError as error:
+        raise BadInput(
+            f"{path} cannot be written: {error.strerror}. Close it if it is open, or choose "
+            "another place."
+        ) from error
+
+
+def require_unused(folder: Path) -> None:
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise BadInput(f"{folder} already holds something, so nothing was written. Name a new one.")

@@ -1,0 +1,102 @@
+"""Lesson 1: Counting
+
+How to work: in each function below, replace the `raise` line with your code,
+then run `grade`. Lines that start with >>> show a call and what it returns.
+
+A language model guesses what comes next in a text. The simplest way to guess
+is to take some text you already have, called a corpus, and count what came
+next there. Ours is 119 characters long, all on one line:
+
+    corpus = (
+        "the cat sat on the mat. the dog sat on the log. the cat saw the "
+        "dog. the dog saw the cat. a cat and a dog sat on a mat."
+    )
+
+The model reads one symbol at a time. For now a symbol is one character, and a
+space or a full stop is as much a symbol as a letter is. The different symbols
+of a corpus make up its vocabulary. Ours has 15: the space occurs 30 times,
+"t" 17 times, "l" only once.
+
+Those counts say what is common, but nothing about order. For that, count
+bigrams: pairs of neighbours. Slide a window two symbols wide along the text,
+one symbol at a time. The six symbols of "banana" give five pairs:
+
+    ba  an  na  an  na
+
+File each pair under its first symbol and you have a table. Each row of it
+says what followed one symbol, and how often:
+
+    {"b": {"a": 1}, "a": {"n": 2}, "n": {"a": 2}}
+
+Here are two rows of the table for our corpus:
+
+    "t": {" ": 6, ".": 3, "h": 8}
+    "h": {"e": 8}
+
+After "t" three things can happen; after "h", only one. Nobody told the table
+how to spell "the". It came out of the counting, and this table is all that
+your first language model will know.
+
+Questions to think about:
+
+1. The corpus has 119 symbols. What do all the counts in its bigram table add
+   up to?
+2. "t" occurs 17 times and its row adds up to 17. "." occurs 5 times, yet its
+   row is {" ": 4}. Where did the fifth go?
+"""
+
+Row = dict[str, int]  # symbol -> count of at least 1; keys in any order
+Table = dict[str, Row]  # symbol -> what followed it; no row is empty
+
+
+def count_symbols(text: str) -> Row:
+    """Return how many times each symbol occurs in `text`.
+
+    Every character is a symbol, taken as it stands: "A" is not "a", and
+    spaces, line breaks, punctuation and the letters of any script all count.
+    The keys are the symbols that occur, in any order. An empty text gives {}.
+
+    >>> count_symbols("banana")
+    {'b': 1, 'a': 3, 'n': 2}
+    """
+    counts: Row = {}
+    for symbol in text:
+        counts[symbol] = counts.get(symbol, 0) + 1
+    return counts
+
+
+def vocabulary(text: str) -> list[str]:
+    """Return a sorted list of the symbols in `text`, each of them once.
+
+    Every character is a symbol, as in `count_symbols`. Sorted means by code
+    point, which is how Python compares strings: " " before "Z" before "a".
+    An empty text gives [].
+
+    >>> vocabulary("banana")
+    ['a', 'b', 'n']
+    >>> vocabulary("a Zoo")
+    [' ', 'Z', 'a', 'o']
+    """
+    return sorted(set(text))
+
+
+def count_bigrams(text: str) -> Table:
+    """Return a table in which table[a][b] is how often b came right after a.
+
+    Every character is a symbol, as in `count_symbols`. Pairs overlap, so
+    "aaa" holds "aa" twice. Add no mark for the start or the end of the text.
+
+    The table holds only pairs that occur, with keys in any order. A symbol
+    that nothing follows has no row, not even an empty one. So a text of fewer
+    than two symbols gives {}.
+
+    >>> count_bigrams("banana")
+    {'b': {'a': 1}, 'a': {'n': 2}, 'n': {'a': 2}}
+    >>> count_bigrams("aaab")
+    {'a': {'a': 2, 'b': 1}}
+    """
+    table: Table = {}
+    for first, second in zip(text, text[1:]):
+        row = table.setdefault(first, {})
+        row[second] = row.get(second, 0) + 1
+    return table
