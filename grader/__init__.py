@@ -1,1 +1,14 @@
-"""Grades exercises: files -> intake -> worker -> judge -> reports."""
+"""Grades exercises: files -> intake -> worker -> judge -> reports.
+
+Every worker imports this package, so its names import what they need only when called.
+"""
+
+
+def arguments(lesson: str, exercise: str, check: int, case: int) -> list[object]:
+    """The arguments of a public case that is too large for a report to print."""
+    from grader.kit.locate import open_kit
+    from grader.worker.arguments import Arguments
+
+    kit = open_kit()
+    declared = kit.lesson(lesson).exercise(exercise)
+    return Arguments(kit.check(declared, check, None).trials[case].packed).args

@@ -89,3 +89,6 @@ class Lesson:
     provided: Sequence[str] = ()
     id: str = field(default="", init=False)
     exercises: list[Exercise] = field(default_factory=list, init=False)
+
+    def exercise(self, name: str) -> Exercise:
+        return {exercise.name: exercise for exercise in self.exercises}[name]

@@ -1,0 +1,26 @@
+import os
+from contextlib import closing
+
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
+import pytest
+from hypothesis import settings
+from support import KIT
+
+from grader.judge.judge import Judge
+from grader.limits import Limits
+from grader.worker.launch import start_launcher
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def launcher():
+    with closing(start_launcher(Limits().megabytes, warm=True)) as started:
+        yield started
+
+
+@pytest.fixture
+def judge(launcher):
+    return Judge(KIT, launcher, Limits(), seed=7)

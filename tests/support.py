@@ -1,0 +1,77 @@
+"""What the grader's tests share."""
+
+import json
+import os
+import subprocess
+import sys
+import sysconfig
+import textwrap
+from pathlib import Path
+
+from grader.kit.locate import open_kit
+from grader.submission import Cell, Source, Submission
+
+ROOT = Path(__file__).parents[1]
+KIT = open_kit()
+GRADE = [str(Path(sysconfig.get_path("scripts")) / "grade")]
+if not any(Path(GRADE[0]).parent.glob("grade*")):
+    GRADE = [sys.executable, "-P", "-m", "grader"]
+COUNTING, PROBABILITIES, GREEDY = KIT.ids[:3]
+
+
+def grade(*args, cwd=None, env=None, code=0):
+    """Run the real command, and check its exit code."""
+    done = subprocess.run(
+        [*GRADE, *map(str, args)],
+        cwd=cwd,
+        env=os.environ | {"PYTHONIOENCODING": "utf-8"} | (env or {}),
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+    )
+    assert done.returncode == code, done.stdout + done.stderr
+    return done
+
+
+def refused(*args, **options):
+    """Run a command that must turn its input down in one line, and return that line."""
+    done = grade(*args, code=2, **options)
+    assert done.stdout == ""
+    [line] = done.stderr.splitlines()
+    return line
+
+
+def checked(*args, **options):
+    [learner] = json.loads(grade("check", *args, "--json", **options).stdout)["learners"]
+    return learner
+
+
+def results_in(folder):
+    record = json.loads((folder / "results.json").read_bytes())
+    return {learner["id"]: learner for learner in record["learners"]}
+
+
+def write(folder, files):
+    for name, content in files.items():
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return folder
+
+
+def solved(*ids, folder=""):
+    return {f"{folder}{id}.py": KIT.solution(id) for id in ids or KIT.ids}
+
+
+def with_code(id, code):
+    """A lesson's solution with more code after it, whose definitions replace the solution's."""
+    return f"{KIT.solution(id)}\n\n{textwrap.dedent(code)}"
+
+
+def submission(**texts):
+    modules = {name: Source(f"{name}.py", (Cell(text),)) for name, text in texts.items()}
+    return Submission(id="learner", modules=modules)
+
+
+def by_name(learner):
+    return {exercise.name: exercise for exercise in learner.exercises}

@@ -1,0 +1,61 @@
+"""`grade kit check` finds each way in which a kit can be unsound."""
+
+import shutil
+
+import pytest
+from support import PROBABILITIES, ROOT, grade, refused
+
+SOLUTION, CHECKS = f"solutions/{PROBABILITIES}.py", f"tests/lessons/{PROBABILITIES}.py"
+STUB = f"exercises/{PROBABILITIES}.py"
+
+
+@pytest.fixture
+def kit(tmp_path):
+    for name in (SOLUTION, CHECKS, "tests/lessons/common.py", "corpora/cat_and_dog.txt"):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(ROOT / name, tmp_path / name)
+    grade("kit", "stubs", "--kit", tmp_path)
+    return tmp_path
+
+
+def edit(path, old, new):
+    text = path.read_text(encoding="utf-8")
+    assert old in text
+    path.write_text(text.replace(old, new, 1), encoding="utf-8")
+
+
+def test_a_sound_kit_passes(kit):
+    assert "sound" in grade("kit", "check", "--kit", kit, "--seeds", 3).stdout
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "words"),
+    [
+        (SOLUTION, "max(sorted(row),", "max(row,", "solution of most_likely does not pass"),
+        (SOLUTION, "    0.75\n", "    0.7\n", "example in the docstring"),
+        (SOLUTION, "def most_likely", "def extra():\n    pass\ndef most_likely", "has no checks"),
+        (STUB, "row: Row", "counts: Row", "does not match the solution"),
+        (CHECKS, "max(row, key=row.get)", "max(sorted(row), key=row.get)", "gets full marks"),
+        (
+            CHECKS,
+            "    return max(row, key=row.get)",
+            "    return '' if min(row) + max(row) == 'kt' else max(row, key=row.get)",
+            "loses more under seed",
+        ),
+    ],
+)
+def test_a_fault_is_named(kit, file, old, new, words):
+    edit(kit / file, old, new)
+    assert words in " ".join(grade("kit", "check", "--kit", kit, code=1).stdout.split())
+
+
+def test_making_stubs_never_overwrites_work(kit):
+    edit(kit / STUB, "raise NotImplementedError", "return 'mine'")
+    assert "someone's work" in refused("kit", "stubs", "--kit", kit)
+    assert "mine" in (kit / STUB).read_text(encoding="utf-8")
+
+
+def test_a_missing_data_file_is_the_graders_fault(kit):
+    (kit / "corpora/cat_and_dog.txt").unlink()
+    done = grade("check", kit / "solutions", "--kit", kit, code=3)
+    assert "cat_and_dog.txt" in done.stdout + done.stderr
