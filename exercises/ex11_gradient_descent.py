@@ -17,10 +17,12 @@ pairs cost the same, so their counts are all that you need.
 Each of these N = 8 pairs costs -log(0.5), so the loss is 0.693.
 
 The gradient says, for each logit, how fast the loss rises as that logit rises.
-Take one pair, whose cost is log(total of the row's exps) minus the logit of
-the symbol that came. The slope of the first term, for any logit of the row, is
-that logit's probability. The slope of the second is -1 for the symbol that
-came and 0 for the others. Add this up over all the pairs and divide by N:
+Take one pair. By the formula of lesson 10, its cost is log(total of the row's
+exps) minus the logit of the symbol that came. Raise any logit z of the row,
+and the total grows at the rate exp(z), so its log grows at exp(z) / total:
+the slope of the first term is that logit's probability. The slope of the
+second is -1 for the symbol that came and 0 for the others. Add this up over
+all the pairs and divide by N:
 
     gradient = (expected count - real count) / N
     expected count = total of the row's counts * P(symbol | context)

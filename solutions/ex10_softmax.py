@@ -6,9 +6,9 @@ for each token, called a logit. A token is whatever the model reads as a unit
 (a character, a word, a piece of a word), and its id is its place in the
 vocabulary, counted from 0.
 
-A logit can be any number, so logits are not yet probabilities. Softmax turns
-them into some: exp makes each one positive, and dividing by the total makes
-them add up to 1, as it did for the counts in lesson 2.
+A logit can be any number, so logits are not yet probabilities. Softmax gets
+there in two steps: exp makes each one positive, and dividing by the total
+makes them add up to 1, as it did for the counts in lesson 2.
 
     logits          1       0
     exp             2.718   1       total 3.718
@@ -25,6 +25,9 @@ a probability that has already become 0, so take it on paper first:
 
     log(exp(z) / total) = z - log(total)
 
+Here too the largest logit is subtracted first, from z and from every logit
+that goes into the total.
+
 Where do logits come from? The smallest model has two matrices. The first
 gives each of the V tokens a row of d numbers, its embedding. The second, the
 unembedding, gives each token a column of d numbers. The logit of a next token
@@ -39,7 +42,18 @@ is the dot product of the current token's row with the next token's column.
 After "mat" the logit of "the" is (-1)(-3) + (-1)(0) = 3. The whole row is
 [3, -1, -3, 0], and softmax gives "the" 0.934. These are the 2 * V * d numbers
 of lesson 9, standing in for a table of V * V. GPT-2 begins and ends this way,
-with many layers in between.
+with many layers in between and one matrix doing both jobs.
+
+From here on the numbers come in numpy arrays. Loops work on them, but numpy
+can do a whole array at once. With x = np.array([[1.0, 2.0], [3.0, 5.0]]):
+
+    x.shape                         (2, 2): the length of each axis
+    x[1], x[:, 0]                   a row, [3, 5]; a column, [1, 3]
+    x * 2, np.exp(x), np.log(x)     each number on its own
+    x.sum(axis=-1)                  [3, 8]: along the last axis; max is alike
+    x.sum(axis=-1, keepdims=True)   [[3], [8]]: that axis stays, with length 1
+    x - np.array([[1], [3]])        [[0, 1], [0, 2]]: length 1 is stretched
+    x[0] @ x                        [7, 12]: a dot product with each column
 
 Questions to think about:
 

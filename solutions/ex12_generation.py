@@ -16,7 +16,7 @@ Take the logits [2, 1, 0, -1]:
     temperature 2       1    0.5   0    -0.5    0.455  0.276  0.167  0.102
     top-k, k = 2        2    1    -inf  -inf    0.731  0.269  0      0
     top-p, p = 0.9      2    1     0    -inf    0.665  0.245  0.090  0
-    penalty 2 on 0, 3   1    1     0    -2      0.414  0.414  0.152  0.021
+    penalty 2           1    1     0    -2      0.414  0.414  0.152  0.021
 
 Temperature divides the logits. Below 1 it widens the gaps between them and
 above 1 it narrows them. Near 0 the favourite takes everything, so 0 is taken
@@ -29,9 +29,10 @@ would be drawn quite often.
 
 A repetition penalty lowers the logit of every token that is already in the
 text. Dividing lowers a positive logit but would raise a negative one, so a
-negative one is multiplied. The rules here, and the order in which `generate`
-applies them, are those of the Hugging Face library `transformers`, except that
-it has a separate switch for greedy in place of a temperature of 0.
+negative one is multiplied. (In the table, the text so far holds the first and
+the last token.) The rules here, and the order in which `generate` applies
+them, are those of the Hugging Face library `transformers`, except that it has
+a separate switch for greedy in place of a temperature of 0.
 
 Training needs no such loop. The whole true text goes in at once, and row t is
 scored on the probability it gave to token t + 1. That is called teacher
@@ -193,8 +194,8 @@ def generate(
 
     `prompt` is not empty, and each setting is as for its function above.
     `draws` holds at least `max_new_tokens` numbers with 0 <= u < 1. The checks
-    have no step at which rounding decides. Leave `prompt` and `draws`
-    unchanged.
+    have no step at which rounding or a tie in top-p decides, and no logit
+    beyond 1e6. Leave `prompt` and `draws` unchanged.
 
     Here the first step has probabilities 0.090, 0.245 and 0.665:
 

@@ -1,6 +1,7 @@
 """What earns points, and what does not."""
 
 import ast
+import pickle
 from dataclasses import replace
 
 import pytest
@@ -44,12 +45,12 @@ def table_of_answers(exercise, wanted):
     cases = [trial.packed for check in checks for trial in check.trials if wanted(trial)]
     cases = [packed for packed in cases if len(packed) < 20_000]
     outcomes = run_cases(KIT.reference(exercise), cases)
-    known = {packed: outcome.value for packed, outcome in zip(cases, outcomes)}
+    known = {repr(pickle.loads(case)): outcome.value for case, outcome in zip(cases, outcomes)}
     return (
         f"def {exercise.name}(*args, **kwargs):\n"
-        "    import pickle, sys\n"
-        "    packed = pickle.dumps(pickle.loads(pickle.dumps((args, kwargs))))\n"
-        f"    return sys.modules['grader.values.wire'].decode({known!r}[packed])\n"
+        "    import sys\n"
+        f"    known = {known!r}[repr((args, kwargs))]\n"
+        "    return sys.modules['grader.values.wire'].decode(known)\n"
     )
 
 

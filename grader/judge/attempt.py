@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
+from itertools import islice
 
 import numpy as np
 
 from grader.judge.findings import UNCHANGED, Finding, examine, size
-from grader.kit.base import Kit, Trial
+from grader.kit.base import Check, Kit, Trial
 from grader.kit.declare import Exercise
 from grader.worker.messages import Outcome
 from grader.worker.session import Allowance, Runner, Stopped
 
 ORDINARY_SHARE = 0.6
-AFTER_TIMEOUT = 0.1  # the share of the time limit that each edge gets once the limit is spent
+BRIEFLY = 0.1  # of the time limit: for a first try, and for each edge once the limit is spent
 
 
 @dataclass
@@ -34,27 +35,51 @@ class Attempt:
         return any(f.index == 0 and f.check != UNCHANGED for f in self.findings.values())
 
     def run(self, seed: int | None = None, skip: Collection[str] = ()) -> Attempt:
+        indices = range(1 + len(self.exercise.edges))
+        checks = (self.kit.check(self.exercise, index, seed) for index in indices)
+        wanted = (check for check in checks if check.trials and check.title not in skip)
         allowance = Allowance(self.seconds)
-        for index in range(1 + len(self.exercise.edges)):
-            check = self.kit.check(self.exercise, index, seed)
-            if check.trials and check.title not in skip:
-                allowance.seconds = max(allowance.seconds, self.seconds * AFTER_TIMEOUT)
-                try:
-                    self.add(check.title, index, check.trials, allowance)
-                except Stopped as stop:
-                    self.findings[check.title] = Finding(check.title, index, stopped=stop.why)
-                    allowance.seconds = 0 if stop.why == "asleep" else allowance.seconds
-            if self.failed_ordinary:  # edges count only once the ordinary inputs pass
-                break
+        if seed is None:  # most work that fails at all fails here, and then no edge counts
+            self._one_by_one([*islice(wanted, 1)], allowance)
+        if not self.failed_ordinary and not self._together(rest := list(wanted)):
+            self._one_by_one(rest, allowance)
         return self
 
-    def add(self, title: str, index: int, trials: list[Trial], allowance: Allowance) -> None:
-        for trial, outcome in zip(trials, self.call(trials, allowance)):
+    def _together(self, checks: list[Check]) -> bool:
+        """Try several checks in one request, which is quicker. Return whether that settled them."""
+        if len(checks) < 2:
+            return False
+        trials = [trial for check in checks for trial in check.trials]
+        try:
+            outcomes = self.call(trials, Allowance(self.seconds * BRIEFLY))
+        except Stopped:
+            return False
+        if any(outcome.raised for outcome in outcomes):
+            return False
+        remaining = iter(outcomes)
+        for check in checks:
+            if not self.failed_ordinary:
+                self.record(check, remaining)
+        return True
+
+    def _one_by_one(self, checks: list[Check], allowance: Allowance) -> None:
+        for check in checks:
+            allowance.seconds = max(allowance.seconds, self.seconds * BRIEFLY)
+            try:
+                self.record(check, self.call(check.trials, allowance))
+            except Stopped as stop:
+                self.findings[check.title] = Finding(check.title, check.index, stopped=stop.why)
+                allowance.seconds = 0 if stop.why == "asleep" else allowance.seconds
+            if self.failed_ordinary:
+                return
+
+    def record(self, check: Check, outcomes: Iterable[Outcome]) -> None:
+        for trial, outcome in zip(check.trials, outcomes):
             self.seen.append((trial, outcome))
-            if finding := examine(title, index, trial, outcome, self.exercise.tolerance):
+            if finding := examine(check, trial, outcome, self.exercise.tolerance):
                 self._keep(finding)
             elif outcome.changed is not None:
-                self._keep(Finding(UNCHANGED, index, trial, outcome))
+                self._keep(Finding(UNCHANGED, check.index, trial, outcome))
 
     def call(
         self, trials: list[Trial], allowance: Allowance, max_lines: int | None = None

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import warnings
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
-from grader.kit.base import Trial
+from grader.kit.base import Check, Trial
 from grader.values.compare import Difference, Tolerance, first_difference
 from grader.values.wire import NotPlain, decode, encode
 from grader.worker.messages import Outcome
@@ -30,25 +31,24 @@ class Finding:
     stopped: Why | None = None
 
 
-def examine(
-    check: str, index: int, trial: Trial, outcome: Outcome, tolerance: Tolerance
-) -> Finding | None:
-    if outcome.raised:
-        return Finding(check, index, trial, outcome)
-    if outcome.value in trial.right_replies:
+def examine(check: Check, trial: Trial, outcome: Outcome, tolerance: Tolerance) -> Finding | None:
+    if not outcome.raised and outcome.value in trial.right_replies:
         return None
+    failed = partial(Finding, check.title, check.index, trial)
+    if outcome.raised:
+        return failed(outcome)
     try:
         actual = decode(outcome.value)
     except NotPlain:
-        return Finding(check, index, trial, stopped="garbled")
+        return failed(stopped="garbled")
     if trial.case.view:
         try:
             with warnings.catch_warnings(action="ignore"):
                 actual = decode(encode(trial.case.view(actual)))
         except Exception:  # the result does not have the form that the view picks from
-            return Finding(check, index, trial, outcome, actual)
+            return failed(outcome, actual)
     if difference := first_difference(trial.expected, actual, tolerance):
-        return Finding(check, index, trial, outcome, actual, difference)
+        return failed(outcome, actual, difference)
     if len(trial.right_replies) < REMEMBERED_REPLIES:
         trial.right_replies.add(outcome.value)
     return None

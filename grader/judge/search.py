@@ -19,12 +19,11 @@ def smallest(attempt: Attempt, finding: Finding) -> Finding:
         return (
             finding if finding.trial or finding.stopped == "budget" else _locate(attempt, finding)
         )
-    trials = attempt.kit.small_trials(attempt.exercise, finding.index)
-    title = attempt.kit.check(attempt.exercise, finding.index, None).title
+    check = attempt.kit.small_check(attempt.exercise, finding.index)
     more = replace(attempt, findings={}, seen=[])
     with suppress(Stopped):
-        if trials:
-            more.add(title, finding.index, trials, Allowance(SECONDS))
+        if check.trials:
+            more.record(check, more.call(check.trials, Allowance(SECONDS)))
     attempt.seen += more.seen
     found = more.findings.get(finding.check, finding)
     return found if size(found) < size(finding) and _same_kind(found, finding) else finding

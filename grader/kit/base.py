@@ -30,6 +30,8 @@ class Trial:
 @dataclass(eq=False)
 class Check:
     title: str
+    index: int
+    """0 for the ordinary inputs. The edges follow."""
     trials: list[Trial]
 
 
@@ -49,10 +51,10 @@ class Kit(ABC):
 
     @abstractmethod
     def check(self, exercise: Exercise, index: int, seed: int | None) -> Check:
-        """Check 0 is the ordinary one, and the edges follow. With no seed, its public cases."""
+        """A check's hidden cases, or with no seed its public ones."""
 
     @abstractmethod
-    def small_trials(self, exercise: Exercise, index: int) -> list[Trial]:
+    def small_check(self, exercise: Exercise, index: int) -> Check:
         """More public cases of a check, for finding a failure that can be worked by hand."""
 
     @abstractmethod

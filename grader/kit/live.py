@@ -62,8 +62,8 @@ class LiveKit(Kit):
     def check(self, exercise: Exercise, index: int, seed: int | None) -> Check:
         return self._check(exercise, index, seed, EDGE_SIZES if index else ORDINARY_SIZES)
 
-    def small_trials(self, exercise: Exercise, index: int) -> list[Trial]:
-        return self._check(exercise, index, "small", SMALL_SIZES).trials
+    def small_check(self, exercise: Exercise, index: int) -> Check:
+        return self._check(exercise, index, "small", SMALL_SIZES)
 
     def mistaken(self, mistake: Mistake, trial: Trial) -> Outcome:
         if mistake.id not in trial.mistaken:
@@ -81,7 +81,8 @@ class LiveKit(Kit):
             with _blaming_kit(f"make the cases of {exercise.name}"):
                 cases = [*(fixed() if callable(fixed) else fixed)] if seed is None else []
                 cases += [fresh(rng, size) for size in sizes] if fresh else []
-                self._checks[key] = Check(title, [self.trial(exercise, case) for case in cases])
+                trials = [self.trial(exercise, case) for case in cases]
+            self._checks[key] = Check(title, index, trials)
         return self._checks[key]
 
     def trial(self, exercise: Exercise, case: Case) -> Trial:

@@ -32,7 +32,7 @@ class RecordedKit(Kit):
         self.root = root
         self.ids = sorted(path.stem for path in (root / FOLDER).glob("*.pickle"))
         self._recordings: dict[str, Recording] = {}
-        self._checks: dict[Exercise, list[tuple[Check, list[Trial]]]] = {}
+        self._checks: dict[Exercise, list[list[Check]]] = {}
 
     def lesson(self, id: str) -> Lesson:
         return self._recording(id).lesson
@@ -48,7 +48,7 @@ class RecordedKit(Kit):
             raise BadInput("Hidden checks are not in this copy of the kit. Run without a seed.")
         return self._recorded(exercise)[index][0]
 
-    def small_trials(self, exercise: Exercise, index: int) -> list[Trial]:
+    def small_check(self, exercise: Exercise, index: int) -> Check:
         return self._recorded(exercise)[index][1]
 
     def mistaken(self, mistake: Mistake, trial: Trial) -> Outcome:
@@ -63,7 +63,7 @@ class RecordedKit(Kit):
                 raise GraderFault(f"{path} is damaged. Get a new copy of it.") from error
         return self._recordings[id]
 
-    def _recorded(self, exercise: Exercise) -> list[tuple[Check, list[Trial]]]:
+    def _recorded(self, exercise: Exercise) -> list[list[Check]]:
         if exercise not in self._checks:
             packed = self._recording(exercise.lesson).checks[exercise.name]
             self._checks[exercise] = pickle.loads(zlib.decompress(packed))
@@ -99,7 +99,6 @@ def _record_checks(kit: LiveKit, exercise: Exercise) -> bytes:
 
     checks = []
     for index in range(1 + len(exercise.edges)):
-        check = kit.check(exercise, index, None)
-        small = [complete(trial) for trial in kit.small_trials(exercise, index)]
-        checks.append((Check(check.title, [complete(trial) for trial in check.trials]), small))
+        both = kit.check(exercise, index, None), kit.small_check(exercise, index)
+        checks.append([replace(check, trials=[*map(complete, check.trials)]) for check in both])
     return zlib.compress(pickle.dumps(checks))

@@ -1,10 +1,16 @@
 """Pack a case's arguments for the worker. Pickle is safe this way round: the judge is trusted."""
 
 import pickle
+from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
+import numpy as np
+from msgspec import msgpack
+
 from grader.values.show import python
-from grader.values.wire import NotPlain, encode
+
+LARGE = 1000
 
 
 class Built:
@@ -33,40 +39,67 @@ _BUILDERS: dict[str, Any] = {}
 
 
 def pack(args: tuple[Any, ...], kwargs: dict[str, Any]) -> bytes:
-    # After one round trip, pickling unchanged arguments gives the same bytes again.
-    return pickle.dumps(pickle.loads(pickle.dumps((args, kwargs))))
+    return pickle.dumps((tuple(map(_quick_to_load, args)), kwargs), protocol=5)
+
+
+def _quick_to_load(value: Any) -> Any:
+    """Pickle is slow on a real model's vocabulary, and its logits need only half their bytes."""
+    if type(value) is list and len(value) > LARGE and set(map(type, value)) == {str}:
+        return _OnLoad(list, _OnLoad(_words, msgpack.encode(value)))
+    if type(value) is np.ndarray and value.dtype == float and value.size > LARGE:
+        with np.errstate(over="ignore"):
+            if np.array_equal(narrow := value.astype(np.float32), value):
+                return _OnLoad(np.asarray, narrow, float)
+    return value
+
+
+@lru_cache(maxsize=1)
+def _words(encoded: bytes) -> tuple[str, ...]:
+    return tuple(msgpack.decode(encoded))
+
+
+class _OnLoad:
+    """Unpickles as the result of a call."""
+
+    def __init__(self, function: Callable[..., Any], *args: Any) -> None:
+        self._call = function, args
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self._call
 
 
 class Arguments:
     """A fresh copy of a case's arguments."""
 
     def __init__(self, packed: bytes) -> None:
-        self._packed = packed
-        self._given = args, kwargs = pickle.loads(packed)
+        args, kwargs = pickle.loads(packed)
         self.args = [_built(value) for value in args]
-        self.kwargs = {name: _built(value) for name, value in kwargs.items()}
+        self.kwargs = {name: _built(value) for name, value in kwargs.items()} if kwargs else {}
+        self._mutable = [
+            (position, value, _snapshot(value))
+            for position, value in enumerate((*args, *kwargs.values()))
+            if type(value) not in IMMUTABLE
+        ]
 
     def first_changed(self) -> int | None:
-        try:
-            if pickle.dumps(self._given) == self._packed:
-                return None
-        except Exception:
-            pass  # the call put something in them that cannot be pickled
-        before = _in_order(*pickle.loads(self._packed))
-        pairs = enumerate(zip(before, _in_order(*self._given)))
-        return next((position for position, pair in pairs if _differ(*pair)), None)
+        for position, value, before in self._mutable:
+            if _snapshot(value) != before:
+                return position
+        return None
 
 
 def _built(value: Any) -> Any:
-    return value.build() if isinstance(value, Built) else value
+    return value.build() if type(value) is Built else value
 
 
-def _in_order(args: tuple[Any, ...], kwargs: dict[str, Any]) -> list[Any]:
-    return [*args, *kwargs.values()]
-
-
-def _differ(before: Any, after: Any) -> bool:
+def _snapshot(value: Any) -> object:
+    if type(value) is np.ndarray:
+        return value.shape, value.tobytes()
     try:
-        return encode(before) != encode(after)
-    except NotPlain:  # too large to encode
-        return pickle.dumps(before) != pickle.dumps(after)
+        return _SNAPSHOTS.encode(value)
+    except Exception:  # a huge integer, or something odd that the call put there
+        return repr(value)
+
+
+IMMUTABLE = {str, int, float, bool, type(None), Built}
+_SNAPSHOTS = msgpack.Encoder(enc_hook=lambda array: (array.shape, array.tobytes()))

@@ -6,7 +6,7 @@ import io
 import sys
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from types import FrameType
 from typing import Any
 
@@ -38,8 +38,12 @@ class Printed(io.RawIOBase):
         return len(data)
 
     def take(self) -> str:
-        with suppress(ValueError):  # the learner's code closed it
+        try:  # noqa: SIM105 (this runs for every case, and suppress() is slow)
             self.stream.flush()
+        except ValueError:
+            pass  # the learner's code closed it
+        if not self.kept:
+            return ""
         text, self.kept = self.kept.decode(errors="replace"), b""
         return text if len(text) <= self.limit else text[: self.limit] + "..."
 

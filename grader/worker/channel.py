@@ -26,12 +26,17 @@ class Channel:
         connection.setblocking(False)
         self._connection = connection
         self._selector = Selector()
-        self._selector.register(connection, selectors.EVENT_READ)
+        self._events = self._selector.register(connection, selectors.EVENT_READ).events
         self._outgoing = memoryview(b"")
         self._incoming = bytearray()
 
     def send(self, message: msgspec.Struct) -> None:
-        self._outgoing = memoryview(bytes(self._outgoing) + frame(message))
+        framed = frame(message)
+        self._outgoing = memoryview(bytes(self._outgoing) + framed if self._outgoing else framed)
+        try:  # most requests go out whole, with no need to wait
+            self._write()
+        except OSError:
+            return  # `receive` finds out why
 
     @property
     def mid_reply(self) -> bool:
@@ -53,14 +58,18 @@ class Channel:
         events = selectors.EVENT_READ
         if self._outgoing:
             events |= selectors.EVENT_WRITE
-        self._selector.modify(self._connection, events)
+        if events != self._events:
+            self._events = self._selector.modify(self._connection, events).events
         for _, ready in self._selector.select(timeout):
             if ready & selectors.EVENT_READ:
-                if not (data := self._connection.recv(2**16)):
+                if not (data := self._connection.recv(2**17)):
                     raise HungUp
                 self._incoming += data
             elif self._outgoing:
-                self._outgoing = self._outgoing[self._connection.send(self._outgoing) :]
+                self._write()
+
+    def _write(self) -> None:
+        self._outgoing = self._outgoing[self._connection.send(self._outgoing) :]
 
     def _take(self) -> Reply | None:
         if len(self._incoming) < HEADER:

@@ -18,6 +18,8 @@ PACKAGES = ("grader", "numpy", "msgspec", "pyseccomp")
 NEEDED = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "PATH", "SYSTEMROOT")
 FIXED = {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "OPENBLAS_NUM_THREADS": "1"}
 FIXED |= {"OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1", "VECLIB_MAXIMUM_THREADS": "1"}
+# Reuse freed memory. Fresh pages from the kernel cost more than the sums done in them.
+FIXED |= {"MALLOC_MMAP_THRESHOLD_": str(2**24), "MALLOC_TRIM_THRESHOLD_": str(2**25)}
 
 Started = tuple[socket.socket, "subprocess.Popen[bytes]"]
 

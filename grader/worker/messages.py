@@ -26,6 +26,7 @@ class Start(Struct):
     stopped: dict[str, str]
     """Top-level statements not to run again, by place, each with the reason."""
     limits: Limits
+    compiled: dict[str, bytes] = {}
 
 
 class Call(Struct):
@@ -74,12 +75,22 @@ class Done(Struct, tag=True):
     outcomes: Annotated[list[Outcome], Meta(max_length=MAX_CASES)]
 
 
-Reply = Running | Note | Done
+class Compiled(Struct, tag=True):
+    """A cell's statements, to save the next worker compiling them. The judge never opens it."""
+
+    file: Text
+    statements: bytes
 
 
-def frame(message: Struct) -> bytes:
-    body = msgspec.msgpack.encode(message)
-    return len(body).to_bytes(HEADER) + body
+Reply = Running | Note | Compiled | Done
+ENCODER = msgspec.msgpack.Encoder()
+
+
+def frame(message: Struct) -> bytearray:
+    framed = bytearray(HEADER)
+    ENCODER.encode_into(message, framed, HEADER)
+    framed[:HEADER] = (len(framed) - HEADER).to_bytes(HEADER)
+    return framed
 
 
 def clip(text: str, length: int = MAX_TEXT) -> str:

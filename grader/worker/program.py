@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import builtins
+import marshal
 import sys
 from collections.abc import Callable, Sequence
 from types import ModuleType
@@ -12,14 +13,14 @@ from grader.submission import Source
 from grader.worker import standins
 from grader.worker.allowed import LIBRARIES, STAND_INS, refusal
 from grader.worker.failures import Lost, describe
-from grader.worker.messages import Note, Raised, Running, Start, clip
+from grader.worker.messages import Compiled, Note, Raised, Running, Start, clip
 from grader.worker.statements import Statement, split_lines, statements
 
 
 class Program:
     """The modules of one submission, and the imports between them."""
 
-    def __init__(self, start: Start, tell: Callable[[Running | Note], None]) -> None:
+    def __init__(self, start: Start, tell: Callable[[Running | Note | Compiled], None]) -> None:
         self.start = start
         self.tell = tell
         self.loaded: dict[str, ModuleType] = {}
@@ -109,12 +110,20 @@ class Loading:
         for cell in self.source.cells:
             file = path if cell.number is None else f"{path}, cell {cell.number}"
             self.program.lines[file] = split_lines(cell.text)
-            for statement in statements(cell.text, file):
+            for statement in self._statements(cell.text, file):
                 self._run(statement, file, clip(f"{file}, line {statement.line}"))
         for name, place in self.overwritten_at.items():
             message = f"{place} gives the name {name} to something else, so the function is gone."
             self.program.overwritten[path, name] = Lost(Raised("unusable", message=clip(message)))
             self.namespace[name] = self.answers[name]  # its callers are not at fault
+
+    def _statements(self, text: str, file: str) -> list[Statement]:
+        if compiled := self.program.start.compiled.get(file):
+            return [Statement(*fields) for fields in marshal.loads(compiled)]
+        found = list(statements(text, file))
+        if not any(isinstance(statement.code, SyntaxError) for statement in found):
+            self.program.tell(Compiled(clip(file), marshal.dumps([*map(tuple, found)])))
+        return found
 
     def _run(self, statement: Statement, file: str, place: str) -> None:
         if statement.kind == "stub" and statement.names[0] in self.answers:

@@ -9,11 +9,12 @@ import random
 import site
 import socket
 import sys
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import msgspec
 import numpy as np
 import numpy.random
+import numpy.typing
 
 from grader.worker.calls import capturing, run_cases
 from grader.worker.messages import HEADER, MAX_REPLY, Call, Done, Outcome, Raised, Start, frame
@@ -21,7 +22,7 @@ from grader.worker.program import Program
 
 RECURSION_LIMIT = 6000  # room for a right answer that recurses once per step
 # Whatever one exercise patches in these is put back before the next.
-SHARED = [vars(module) for module in (builtins, math, random, np)]
+SHARED: list[tuple[dict[str, object], dict[str, object]]] = []
 START, CALL = msgspec.msgpack.Decoder(Start), msgspec.msgpack.Decoder(Call)
 
 
@@ -32,6 +33,8 @@ def prepare() -> None:
     sys.argv = [""]
     os.environ.clear()
     np.ones((2, 2)) @ np.ones((2, 2))  # BLAS claims its buffer before memory is capped
+    SHARED.extend((vars(module), dict(vars(module))) for module in (builtins, math, random, np))
+    _reset()
 
 
 def serve(connection: socket.socket) -> NoReturn:
@@ -49,19 +52,25 @@ def _serve(connection: socket.socket) -> None:
 
     start = START.decode(receive())
     program = Program(start, lambda message: connection.sendall(frame(message)))
-    originals = [dict(namespace) for namespace in SHARED]
+    random.seed(0)  # a fork reseeds it from the system
+    exercise, function = None, None
     while True:
         call = CALL.decode(receive())
-        _reset(originals)
-        reply = frame(Done(call.number, _answer(program, call)))
+        if exercise != (call.module, call.function):
+            if exercise:
+                _reset()
+            exercise = call.module, call.function
+            with capturing(0):
+                function = program.function(*exercise)
+        reply = frame(Done(call.number, _answer(program, function, call)))
         if len(reply) > MAX_REPLY:
             too_large = Outcome(raised=Raised("unusable", message="Its results are too large."))
             reply = frame(Done(call.number, [too_large] * len(call.cases)))
         connection.sendall(reply)
 
 
-def _reset(originals: list[dict[str, object]]) -> None:
-    for namespace, original in zip(SHARED, originals):
+def _reset() -> None:
+    for namespace, original in SHARED:
         namespace.update(original)
     sys.setrecursionlimit(RECURSION_LIMIT)
     np.seterr(all="ignore")
@@ -69,9 +78,7 @@ def _reset(originals: list[dict[str, object]]) -> None:
     np.random.seed(0)
 
 
-def _answer(program: Program, call: Call) -> list[Outcome]:
-    with capturing(0):
-        function = program.function(call.module, call.function)
+def _answer(program: Program, function: Any, call: Call) -> list[Outcome]:
     if function is None:
         return [Outcome(raised=Raised("missing"))] * len(call.cases)
     output = program.start.limits.output

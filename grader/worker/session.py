@@ -9,7 +9,7 @@ from typing import Literal, Protocol
 from grader.errors import GraderFault
 from grader.worker.channel import Channel, Garbled, HungUp
 from grader.worker.launch import Launcher, Worker
-from grader.worker.messages import Call, Done, Note, Outcome, Running, Start
+from grader.worker.messages import MAX_TEXT, Call, Compiled, Done, Note, Outcome, Running, Start
 from grader.worker.meter import TICK, Meter
 
 Why = Literal["slow", "asleep", "memory", "crash", "garbled", "budget"]
@@ -18,6 +18,7 @@ GRACE = 0.25  # for each top-level statement once its file's share of time is sp
 STALLED_REPLY = 0.5  # a worker writes a reply in one go, so it never sleeps halfway through
 INTERPRETER_MEGABYTES = 150
 MAX_NOTES = 6
+MAX_COMPILED = 2**21
 MAX_INTERIM_REPLIES = 50_000
 STATEMENT_STOPPED: dict[Why, str] = {
     "slow": "stopped, because code outside functions took too long.",
@@ -63,6 +64,7 @@ class Session:
         self._limits = start.limits
         self._worker: Worker | None = None
         self._calls = 0
+        self._room_for_code = MAX_COMPILED
         self._spent = 0.0
         self._scratch: dict[str, float] = defaultdict(float)
         self._finished: set[str | None] = set()
@@ -141,6 +143,8 @@ class Session:
                     raise Garbled
                 if isinstance(reply, Note):
                     self._note(reply)
+                elif isinstance(reply, Compiled):
+                    self._keep(reply)
                 else:
                     self._finished.add(self._statement.place)
                     self._statement, in_statement = reply, 0.0
@@ -169,6 +173,11 @@ class Session:
             too_long = self._scratch[file] > share and so_far > GRACE
         if too_long or self._spent > 2 * self._limits.budget:
             raise Stopped("slow")
+
+    def _keep(self, compiled: Compiled) -> None:
+        self._room_for_code -= len(compiled.statements) + MAX_TEXT
+        if self._room_for_code > 0:
+            self._start.compiled.setdefault(compiled.file, compiled.statements)
 
     def _note(self, note: Note) -> None:
         if any(source.path == note.file for source in self._start.modules.values()):
