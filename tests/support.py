@@ -8,6 +8,8 @@ import sysconfig
 import textwrap
 from pathlib import Path
 
+import pytest
+
 from grader.kit.locate import open_kit
 from grader.submission import Cell, Source, Submission
 
@@ -16,13 +18,15 @@ KIT = open_kit()
 GRADE = [str(Path(sysconfig.get_path("scripts")) / "grade")]
 if not any(Path(GRADE[0]).parent.glob("grade*")):
     GRADE = [sys.executable, "-P", "-m", "grader"]
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="confinement needs Linux")
 COUNTING, PROBABILITIES, GREEDY = KIT.ids[:3]
 
 
-def grade(*args, cwd=None, env=None, code=0):
+def grade(*args, cwd=None, env=None, code=0, kernel=None):
     """Run the real command, and check its exit code."""
+    prefix = [sys.executable, ROOT / "tests/lesser_kernel.py", kernel] if kernel else []
     done = subprocess.run(
-        [*GRADE, *map(str, args)],
+        [*prefix, *GRADE, *map(str, args)],
         cwd=cwd,
         env=os.environ | {"PYTHONIOENCODING": "utf-8"} | (env or {}),
         capture_output=True,

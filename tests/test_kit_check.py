@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from support import PROBABILITIES, ROOT, grade, refused
+from support import PROBABILITIES, ROOT, checked, grade, refused
 
 SOLUTION, CHECKS = f"solutions/{PROBABILITIES}.py", f"tests/lessons/{PROBABILITIES}.py"
 STUB = f"exercises/{PROBABILITIES}.py"
@@ -57,5 +57,8 @@ def test_making_stubs_never_overwrites_work(kit):
 
 def test_a_missing_data_file_is_the_graders_fault(kit):
     (kit / "corpora/cat_and_dog.txt").unlink()
-    done = grade("check", kit / "solutions", "--kit", kit, code=3)
-    assert "cat_and_dog.txt" in done.stdout + done.stderr
+    learner = checked(kit / "solutions", "--kit", kit, code=3)
+    assert (learner["status"], learner["score"]) == ("needs_review", None)
+    for exercise in learner["lessons"][0]["exercises"]:
+        assert exercise["status"] == "ungraded"
+        assert "cat_and_dog.txt" in exercise["message"]

@@ -16,7 +16,7 @@ from grader.submission import Cell, Source, Submission
 
 def problems(judge: Judge, kit: LiveKit, id: str, seeds: int) -> Iterator[str]:
     lesson = kit.lesson(id)
-    if found := [*_declaration(kit, lesson)]:
+    if found := [lesson.fault] if lesson.fault else [*_declaration(kit, lesson)]:
         yield from found
         return
     yield from _doctests(kit, id)

@@ -7,19 +7,19 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
+from grader.course.pool import Terms
 from grader.intake.outline import Outline
-from grader.kit.base import Kit
 from grader.kit.locate import PACKAGE
-from grader.limits import Limits
 from grader.submission import Submission
 
 KIT_FOLDERS = ("corpora", "solutions", "tests/lessons")
 
 
-def of_run(kit: Kit, seed: int, limits: Limits) -> bytes:
-    digest = hashlib.sha256(repr((seed, limits, sys.version_info[:2], np.__version__)).encode())
+def of_run(terms: Terms) -> bytes:
+    settings = terms.seed, terms.limits, terms.sandbox, sys.version_info[:2], np.__version__
+    digest = hashlib.sha256(repr(settings).encode())
     files: list[Path] = [*PACKAGE.rglob("*.py")]
-    files += [path for folder in KIT_FOLDERS for path in (kit.root / folder).rglob("*")]
+    files += [path for folder in KIT_FOLDERS for path in (terms.kit / folder).rglob("*")]
     for path in sorted(files):
         if path.is_file() and path.suffix != ".pyc":
             digest.update(path.name.encode() + path.read_bytes())

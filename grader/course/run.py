@@ -42,7 +42,7 @@ class ClassRun:
 
     def results(self, hand_ins: list[HandIn], pool: Executor, jobs: int) -> Iterator[LearnerResult]:
         """Yield each learner's result as it is ready."""
-        run = fingerprints.of_run(self.kit, self.terms.seed, self.terms.limits)
+        run = fingerprints.of_run(self.terms)
         pending: dict[Future[list[LessonResult]], Task] = {}
         try:
             for hand_in in hand_ins:

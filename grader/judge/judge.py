@@ -91,6 +91,8 @@ class Grading:
             return unmarked(exercise, "ungraded", unusable.reason)
         if exercise.lesson in self.absent:
             return unmarked(exercise, "missing", f"No file was found for {exercise.lesson}.")
+        if fault := self.kit.lesson(exercise.lesson).fault:
+            raise GraderFault(fault)
         attempt = Attempt(self.kit, exercise, session, self.limits.seconds * exercise.time_factor)
         self.attempts[exercise] = attempt.run()
         return mark_public(attempt, self.absent)

@@ -89,6 +89,8 @@ class Lesson:
     provided: Sequence[str] = ()
     id: str = field(default="", init=False)
     exercises: list[Exercise] = field(default_factory=list, init=False)
+    fault: str = field(default="", init=False)
+    """Why its declaration could not be loaded."""
 
     def exercise(self, name: str) -> Exercise:
         return {exercise.name: exercise for exercise in self.exercises}[name]

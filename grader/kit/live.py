@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -34,16 +35,24 @@ class LiveKit(Kit):
 
     def lesson(self, id: str) -> Lesson:
         if id not in self._lessons:
-            path = self.root / "tests" / "lessons" / f"{id}.py"
-            with _blaming_kit(f"load {path}"):
-                declared = vars(self.modules.load(path))
-                lesson: Lesson = declared["lesson"]
+            lesson = self._lessons[id] = self._declared(id)
             lesson.id = id
-            lesson.exercises = [item for item in declared.values() if isinstance(item, Exercise)]
             for exercise in lesson.exercises:
                 exercise.lesson = id
-            self._lessons[id] = lesson
         return self._lessons[id]
+
+    def _declared(self, id: str) -> Lesson:
+        try:
+            with _blaming_kit(f"load the checks of {id}"):
+                declared = vars(self.modules.load(self.root / "tests" / "lessons" / f"{id}.py"))
+                lesson: Lesson = declared["lesson"]
+            lesson.exercises = [item for item in declared.values() if isinstance(item, Exercise)]
+        except GraderFault as fault:  # the other lessons can still be graded
+            lesson = Lesson(id)
+            lesson.fault = str(fault)
+            names = re.findall(r"^def ([^_]\w*)", self.solution(id), re.MULTILINE)
+            lesson.exercises = [Exercise(name, (), None) for name in names]
+        return lesson
 
     def solution(self, id: str) -> str:
         return (self.root / "solutions" / f"{id}.py").read_text(encoding="utf-8")
@@ -51,6 +60,8 @@ class LiveKit(Kit):
     def stub(self, id: str) -> str:
         from grader.kit.stubs import make_stub
 
+        if fault := self.lesson(id).fault:
+            raise GraderFault(fault)
         return make_stub(self.solution(id), self.lesson(id).provided)
 
     def reference(self, exercise: Exercise) -> Callable[..., Any]:

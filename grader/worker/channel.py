@@ -29,6 +29,7 @@ class Channel:
         self._events = self._selector.register(connection, selectors.EVENT_READ).events
         self._outgoing = memoryview(b"")
         self._incoming = bytearray()
+        self._silent = False
 
     def send(self, message: msgspec.Struct) -> None:
         framed = frame(message)
@@ -39,8 +40,9 @@ class Channel:
             return  # `receive` finds out why
 
     @property
-    def mid_reply(self) -> bool:
-        return bool(self._incoming)
+    def stalled(self) -> bool:
+        """Whether a reply has begun, and the last wait brought no more of it."""
+        return bool(self._incoming) and self._silent
 
     def receive(self, timeout: float) -> Reply | None:
         """Return the next reply, or None if it is not whole after one wait."""
@@ -60,7 +62,9 @@ class Channel:
             events |= selectors.EVENT_WRITE
         if events != self._events:
             self._events = self._selector.modify(self._connection, events).events
-        for _, ready in self._selector.select(timeout):
+        happened = self._selector.select(timeout)
+        self._silent = not happened
+        for _, ready in happened:
             if ready & selectors.EVENT_READ:
                 if not (data := self._connection.recv(2**17)):
                     raise HungUp

@@ -133,7 +133,7 @@ class Session:
         return done.outcomes
 
     def _wait(self, meter: Meter, allowance: Allowance) -> Done:
-        idle = in_statement = 0.0
+        idle = stalled = in_statement = 0.0
         patience = allowance.seconds
         replies = 0
         while not isinstance(reply := self._channel.receive(TICK), Done):
@@ -158,7 +158,8 @@ class Session:
                 continue
             allowance.seconds -= use.cpu
             idle += use.idle
-            if idle > STALLED_REPLY and self._channel.mid_reply:
+            stalled += use.idle if self._channel.stalled else 0
+            if stalled > STALLED_REPLY:
                 raise Garbled
             if allowance.seconds < 0 or idle > patience:
                 raise Stopped("slow" if allowance.seconds < 0 else "asleep")

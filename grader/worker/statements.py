@@ -59,6 +59,8 @@ def _recover(lines: list[str], file: str) -> Iterator[Statement]:
             if not decorated:
                 starts.append(number)
             decorated = line.startswith("@")
+        elif not line.strip():
+            decorated = False
     starts.append(len(lines))
     first = 0
     while first < len(starts) - 1:
