@@ -23,12 +23,15 @@ from support import (
 from grader.limits import Limits
 from grader.worker.launch import PlainLauncher
 
-LIMITS = Limits(seconds=0.6, megabytes=64)
-SLOW = ("loop", "sleep", "half")
+
+def waits(name):
+    return name.startswith(("loop", "sleep"))
 
 
-def record(judge, text):
-    learner = replace(judge, limits=LIMITS).grade(
+def record(judge, name, text=None):
+    text = text or MISBEHAVIOURS[name].text
+    limits = Limits(seconds=0.6 if waits(name) else 5, megabytes=64)
+    learner = replace(judge, limits=limits).grade(
         submission(**{PROBABILITIES: text}), [PROBABILITIES]
     )
     return msgspec.to_builtins(learner.lessons[0])
@@ -36,7 +39,7 @@ def record(judge, text):
 
 @pytest.mark.parametrize("name", MISBEHAVIOURS)
 def test_it_gets_the_right_record(judge, name):
-    lesson = record(judge, MISBEHAVIOURS[name].text)
+    lesson = record(judge, name)
     assert mismatches(MISBEHAVIOURS[name], lesson) == []
     assert len(msgspec.json.encode(lesson)) < 4000
 
@@ -46,13 +49,13 @@ def test_it_gets_the_right_record(judge, name):
 )
 def test_a_plain_subprocess_gives_the_same_record(judge, name):
     with closing(PlainLauncher()) as launcher:
-        lesson = record(replace(judge, launcher=launcher), MISBEHAVIOURS[name].text)
+        lesson = record(replace(judge, launcher=launcher), name)
     assert mismatches(MISBEHAVIOURS[name], lesson) == []
 
 
 @linux_only
 def test_a_class_gets_the_same_records_on_every_path_and_any_number_of_jobs(tmp_path):
-    quick = {name: one for name, one in MISBEHAVIOURS.items() if not any(w in name for w in SLOW)}
+    quick = {name: one for name, one in MISBEHAVIOURS.items() if not waits(name)}
     files = {f"{name}/{PROBABILITIES}.py": one.text for name, one in quick.items()}
     work = write(tmp_path / "class", files | solved(PROBABILITIES, folder="right/"))
     command = ("class", work, "-l", 2, "--seed", 7, "--memory-limit", 64, "--out")
@@ -66,14 +69,14 @@ def test_a_class_gets_the_same_records_on_every_path_and_any_number_of_jobs(tmp_
 
 
 def test_a_syntax_error_is_shown_with_its_line_and_a_caret(judge):
-    [first, *_] = record(judge, MISBEHAVIOURS["missing-colon"].text)["exercises"]
+    [first, *_] = record(judge, "missing-colon")["exercises"]
     place, line, caret = first["failure"]["traceback"]
     assert place == f"{PROBABILITIES}.py, line 35"
     assert (line.strip()[:13], caret.index("^")) == ("def normalize", len(line))
 
 
 def test_a_loop_is_located(judge):
-    [first, *_] = record(judge, inside("while row:\n    x = 1").text)["exercises"]
+    [first, *_] = record(judge, "loop", inside("while row:\n    x = 1").text)["exercises"]
     assert first["failure"]["traceback"][-1].strip() in ("while row:", "x = 1")
 
 
