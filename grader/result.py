@@ -29,6 +29,8 @@ class ExerciseResult(Struct, kw_only=True):
     max_score: int
     message: str = ""
     mistake: str | None = None
+    caused_by: str | None = None
+    """The exercise that this one calls, and without whose fault it would pass."""
     failed_checks: list[str] = []
     failure: Failure | None = None
     grader_fault: bool = False

@@ -9,6 +9,7 @@ from support import KIT, PROBABILITIES, ROOT, by_name, submission, with_code
 
 from grader.intake.handins import hand_in_at
 from grader.kit.declare import UNPUBLISHED
+from grader.reports.terminal import folded
 from grader.worker.calls import run_cases
 
 
@@ -88,6 +89,7 @@ def test_every_shown_call_can_be_pasted(judge):
     for lesson in learner.lessons:
         for exercise in lesson.exercises:
             *imports, call = exercise.failure.call.split("\n")
+            assert ast.dump(ast.parse(call)) == ast.dump(ast.parse("\n".join(folded(call, 20))))
             namespace = dict(vars(KIT.modules.solution(lesson.id)))
             exec("\n".join(imports), namespace)
             assert ast.parse(call).body[0].value.func.id == exercise.name

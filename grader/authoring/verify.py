@@ -11,7 +11,6 @@ from grader.authoring.catalogue import catalogue_problems
 from grader.judge.judge import Judge
 from grader.kit.declare import Exercise, Lesson
 from grader.kit.live import LiveKit
-from grader.submission import Cell, Source, Submission
 
 
 def problems(judge: Judge, kit: LiveKit, id: str, seeds: int) -> Iterator[str]:
@@ -75,7 +74,7 @@ def _doctests(kit: LiveKit, id: str) -> Iterator[str]:
 
 
 def _solution(judge: Judge, kit: LiveKit, id: str, seeds: int) -> Iterator[str]:
-    submission = _submission(kit, id, kit.solution(id))
+    submission = kit.as_submission()
     for seed in range(min(seeds, 3)):
         for result in replace(judge, seed=seed).grade(submission, [id]).exercises:
             if result.status != "passed":
@@ -91,13 +90,6 @@ def _stub(judge: Judge, kit: LiveKit, id: str) -> Iterator[str]:
         committed.is_file() and committed.read_text(encoding="utf-8") == stub
     ):
         yield f"exercises/{id}.py does not match the solution. Run `grade kit stubs`."
-    for result in judge.grade(_submission(kit, id, stub), [id]).exercises:
+    for result in judge.grade(kit.as_submission(**{id: stub}), [id]).exercises:
         if (result.status, result.score) != ("todo", 0):
             yield f"The stub of {result.name} is {result.status}, not todo: {result.message}"
-
-
-def _submission(kit: LiveKit, id: str, text: str) -> Submission:
-    """This text for one lesson, beside the solutions of the others."""
-    texts = {other: kit.solution(other) for other in kit.ids} | {id: text}
-    modules = {name: Source(f"{name}.py", (Cell(text),)) for name, text in texts.items()}
-    return Submission(id="kit", modules=modules)

@@ -5,6 +5,8 @@ from argparse import Namespace
 
 from grader.cli.judging import judge_for
 
+STUCK = "Stuck? Run `grade hint {name}`."
+
 
 def run(options: Namespace) -> int:
     with judge_for(options) as judge:
@@ -30,7 +32,7 @@ def run(options: Namespace) -> int:
         record = msgspec.json.encode(Results(seed=options.seed, learners=[learner]))
         sys.stdout.buffer.write(msgspec.json.format(record) + b"\n")
     else:
-        show(learner_report(kit, learner, shown(learner.exercises)))
+        show(learner_report(kit, learner, shown(learner.exercises), "" if options.path else STUCK))
     if any(exercise.grader_fault for exercise in learner.exercises):
         return 3
     earned = sum(exercise.score or 0 for exercise in learner.exercises)

@@ -17,6 +17,12 @@ Exercises on what a language model computes, graded as you go.
 Learning
   grade init DIR        make a workspace, with the lessons in DIR/exercises
   grade                 show your progress and the one thing to do next
+  grade watch           do that again on every save
+  grade hint [EXERCISE] show a hint, and one more each time
+  grade compare EXERCISE [ARGUMENTS]
+                        run your function beside the reference
+  grade reset LESSON    start a lesson again; your work is backed up
+  grade update          bring in new lessons; your work is left alone
   grade check PATH      grade the work in a folder or file
 
 Teaching
@@ -109,6 +115,39 @@ def _init(parser: ArgumentParser) -> None:
     _runs(parser, "workspace:init")
 
 
+def _watch(parser: ArgumentParser) -> None:
+    """Check the workspace on every save. Press h for a hint and q to stop."""
+    _lessons(parser)
+    _judging(parser, "watch:run")
+
+
+def _hint(parser: ArgumentParser) -> None:
+    """Show a hint, and one more each time."""
+    parser.add_argument("exercise", nargs="?", metavar="EXERCISE", help="default: the next to do")
+    _judging(parser, "assist:hint")
+
+
+def _compare(parser: ArgumentParser) -> None:
+    """Run your function and the reference side by side. Once yours passes, show its source."""
+    parser.add_argument("exercise", metavar="EXERCISE")
+    parser.add_argument(
+        "arguments", nargs="?", metavar="ARGUMENTS", help="""as Python, in quotes: "'banana', 2" """
+    )
+    parser.add_argument("--solution", action="store_true", help="show the source even so")
+    _judging(parser, "assist:compare")
+
+
+def _reset(parser: ArgumentParser) -> None:
+    """Put a lesson's stub back. What was there is backed up first."""
+    parser.add_argument("lesson", metavar="LESSON")
+    _runs(parser, "workspace:reset")
+
+
+def _update(parser: ArgumentParser) -> None:
+    """Add new lessons, replace untouched stubs, and show how the spec of an edited one changed."""
+    _runs(parser, "workspace:update")
+
+
 def _kit(parser: ArgumentParser) -> None:
     """Tools for those who write lessons."""
     actions = parser.add_subparsers(required=True, metavar="ACTION")
@@ -164,4 +203,7 @@ def _number(kind: type, lowest: float, highest: float) -> Callable[[str], Any]:
     return convert
 
 
-COMMANDS = {"check": _check, "class": _class, "init": _init, "kit": _kit}
+COMMANDS = {
+    command.__name__[1:]: command
+    for command in (_check, _class, _init, _watch, _hint, _compare, _reset, _update, _kit)
+}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import multiprocessing
 import os
 import signal
@@ -14,8 +15,10 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from grader.judge.judge import Judge
-from grader.kit.locate import open_kit
+from grader.kit.locate import KIT_FOLDERS, PACKAGE, open_kit
 from grader.limits import Limits
 from grader.result import LessonResult
 from grader.submission import Submission
@@ -29,6 +32,17 @@ class Terms(NamedTuple):
     seed: int
     limits: Limits
     sandbox: bool
+
+    def fingerprint(self) -> bytes:
+        """Sum up all that a result depends on, apart from the submission."""
+        settings = self.seed, self.limits, self.sandbox, sys.version_info[:2], np.__version__
+        digest = hashlib.sha256(repr(settings).encode())
+        files = sorted(PACKAGE.rglob("*.py"))
+        files += [path for folder in KIT_FOLDERS for path in sorted((self.kit / folder).rglob("*"))]
+        for path in files:
+            if path.is_file() and path.suffix != ".pyc":
+                digest.update(path.name.encode() + path.read_bytes())
+        return digest.digest()
 
 
 def grade_one(terms: Terms, submission: Submission, ids: list[str]) -> list[LessonResult]:

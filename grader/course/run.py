@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from dataclasses import dataclass, field
 
-from grader.course import fingerprints
 from grader.course.pool import Terms, grade_one
 from grader.course.store import Store, Stored
 from grader.errors import GraderFault
+from grader.intake.fingerprints import lesson_fingerprints
 from grader.intake.handins import HandIn
 from grader.kit.base import Kit
 from grader.result import LearnerResult, LessonResult, learner_result
@@ -42,7 +42,7 @@ class ClassRun:
 
     def results(self, hand_ins: list[HandIn], pool: Executor, jobs: int) -> Iterator[LearnerResult]:
         """Yield each learner's result as it is ready."""
-        run = fingerprints.of_run(self.terms)
+        run = self.terms.fingerprint()
         pending: dict[Future[list[LessonResult]], Task] = {}
         try:
             for hand_in in hand_ins:
@@ -62,7 +62,7 @@ class ClassRun:
 
     def _task(self, run: bytes, hand_in: HandIn) -> Task:
         submission = hand_in.read(self.kit)
-        current = fingerprints.of_lessons(run, submission, self.kit.ids)
+        current = lesson_fingerprints(submission, self.kit.ids, run)
         kept = {
             id: stored
             for id, stored in self.store.load(hand_in.id).items()

@@ -28,6 +28,8 @@ class File(NamedTuple):
     """From the top of the submission, with forward slashes."""
     read: Callable[[int], bytes]
     """Returns up to this many bytes."""
+    stamp: object = None
+    """Differs once the file has been saved again."""
 
 
 def is_source(name: str) -> bool:
@@ -70,7 +72,15 @@ def _walk(folder: str, prefix: str, depth: int) -> Iterator[File]:
         elif entry.is_symlink() and (is_source(name) or name == "exercises"):
             yield File(path, partial(refuse, LINK))
         elif is_source(name) and entry.is_file():
-            yield File(path, partial(_read, entry.path))
+            yield File(path, partial(_read, entry.path), _stamp(entry))
+
+
+def _stamp(entry: os.DirEntry[str]) -> object:
+    try:
+        status = entry.stat()
+    except OSError:  # an editor is replacing it
+        return None
+    return status.st_mtime_ns, status.st_size, status.st_ino
 
 
 def refuse(reason: str, limit: int) -> bytes:

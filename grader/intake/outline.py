@@ -39,6 +39,12 @@ class Outline:
         return {name for name, stub in self._definitions if not stub}
 
     @cached_property
+    def mentions(self) -> dict[str, set[str]]:
+        """The names that each function calls."""
+        blocks = re.findall(r"^def +(\w+)(.*+(?:\n(?![^\s)]).*+)*+)", self.code, re.MULTILINE)
+        return {name: set(re.findall(r"\b(\w++)[(,)]", body)) for name, body in blocks}
+
+    @cached_property
     def imported(self) -> set[str]:
         """Every word that may name a module in an import. A few too many do no harm."""
         lines = (line for line in self.text.split("\n") if "import" in line)

@@ -3,16 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 
 from grader.errors import GraderFault
+from grader.intake.outline import Outline
 from grader.judge.attempt import Attempt
-from grader.judge.marking import add_hidden, explain, mark_public, unmarked
+from grader.judge.causes import exercises_called, passes_with_reference
+from grader.judge.marking import NOTHING_TO_SHOW, add_hidden, blame, explain, mark_public, unmarked
 from grader.kit.base import Kit
 from grader.kit.declare import Exercise
 from grader.limits import Limits
-from grader.result import ExerciseResult, LearnerResult, LessonResult, learner_result, lesson_result
+from grader.result import (
+    ExerciseResult,
+    LearnerResult,
+    LessonResult,
+    Status,
+    learner_result,
+    lesson_result,
+)
 from grader.submission import Submission
 from grader.worker.launch import Launcher
 from grader.worker.messages import Start
@@ -56,6 +65,8 @@ class Grading:
         self.absent = set(self.kit.ids) - set(submission.modules)
         self.attempts: dict[Exercise, Attempt] = {}
         self.results: dict[Exercise, ExerciseResult] = {}
+        self.outside: dict[Exercise, Status] = {}
+        self.outlines = {name: Outline(source) for name, source in submission.modules.items()}
         self.notes: dict[str, list[str]] = {}
 
     def run_public(self, exercises: list[Exercise], shown: Shown) -> None:
@@ -64,11 +75,14 @@ class Grading:
                 with self._faults_are_ours(exercise):
                     self.results[exercise] = self._public(exercise, session)
             self.notes = {file: list(notes) for file, notes in session.notes.items()}
-            wanted = set(map(id, shown(list(self.results.values()))))
-            for exercise, attempt in self.attempts.items():
-                if id(result := self.results[exercise]) in wanted:
-                    with self._faults_are_ours(exercise):
-                        explain(result, attempt, self.absent, self.limits.output)
+            unexplained = {id(self.results[exercise]): exercise for exercise in self.attempts}
+            # What is shown can move on to a root cause, once that has been found.
+            while wanted := [r for r in shown([*self.results.values()]) if id(r) in unexplained]:
+                for result in wanted:
+                    exercise = unexplained.pop(id(result))
+                    if result.status not in NOTHING_TO_SHOW:
+                        with suppress(GraderFault):  # an explanation never changes a score
+                            self._explain(exercise, session)
 
     def run_hidden(self, seed: int) -> None:
         # Another fork, because code can keep an input and print it later.
@@ -93,9 +107,35 @@ class Grading:
             return unmarked(exercise, "missing", f"No file was found for {exercise.lesson}.")
         if fault := self.kit.lesson(exercise.lesson).fault:
             raise GraderFault(fault)
-        attempt = Attempt(self.kit, exercise, session, self.limits.seconds * exercise.time_factor)
-        self.attempts[exercise] = attempt.run()
-        return mark_public(attempt, self.absent)
+        self.attempts[exercise] = self._attempt(exercise, session)
+        return mark_public(self.attempts[exercise], self.absent)
+
+    def _explain(self, exercise: Exercise, session: Session) -> None:
+        result, attempt = self.results[exercise], self.attempts[exercise]
+        called = exercises_called(self.kit, self.outlines, exercise)
+        statuses = {other: self._status(other, session) for other in called}
+        failing = [other for other in called if statuses[other] not in ("passed", "ungraded")]
+        has_reference = failing and self.kit.solution(exercise.lesson)
+        if has_reference and passes_with_reference(attempt, failing, self.launcher, self.start):
+            cause = failing[-1]  # the furthest from this one
+            blame(result, cause, statuses[cause], cause.lesson == exercise.lesson)
+            return
+        explain(result, attempt, self.absent, self.limits.output)
+        if failing and statuses[failing[-1]] != "todo":
+            result.message += f"\nIt calls {failing[-1].name}, which fails too. Start there."
+
+    def _status(self, exercise: Exercise, session: Session) -> Status:
+        """An exercise's public status, even if its lesson is not being graded."""
+        if exercise in self.results:
+            return self.results[exercise].status
+        if exercise not in self.outside:
+            result = mark_public(self._attempt(exercise, session), self.absent)
+            self.outside[exercise] = result.status
+        return self.outside[exercise]
+
+    def _attempt(self, exercise: Exercise, session: Session) -> Attempt:
+        seconds = self.limits.seconds * exercise.time_factor
+        return Attempt(self.kit, exercise, session, seconds).run()
 
     @contextmanager
     def _faults_are_ours(self, exercise: Exercise) -> Iterator[None]:

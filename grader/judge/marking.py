@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from grader.judge.attempt import Attempt, score
+from grader.judge.diagnosis import diagnose
 from grader.judge.findings import UNCHANGED, Finding
 from grader.judge.pasting import call_text
 from grader.judge.search import smallest
@@ -48,16 +49,15 @@ def add_hidden(result: ExerciseResult, public: Attempt, hidden: Attempt) -> None
     if result.status == "passed" or status == "ungraded":
         result.status, result.message = status, message
     elif hidden.failed_ordinary:
-        result.message += f" {message}"
+        result.message += f"\n{message}"
     result.score = None if status == "ungraded" else score(public, hidden)
     result.failed_checks += list(new)
 
 
 def explain(result: ExerciseResult, attempt: Attempt, absent: set[str], output: int) -> None:
-    """Add the smallest failing call that can be found."""
+    """Add the smallest failing call that can be found, and the mistake if it can be named."""
     finding = leading(attempt)
-    if finding is None or result.status in NOTHING_TO_SHOW:
-        return
+    assert finding
     finding = smallest(attempt, finding)
     status, message = verdict(finding, attempt.exercise, attempt.seconds, absent)
     if status == result.status:
@@ -65,6 +65,16 @@ def explain(result: ExerciseResult, attempt: Attempt, absent: set[str], output: 
     if finding.trial:
         call = call_text(attempt.kit, attempt.exercise, finding.index, finding.trial)
         result.failure = failure(finding, call, output)
+    if mistake := diagnose(attempt):
+        result.mistake = mistake.id
+        result.message = f"{result.message}\n{mistake.explanation}".rstrip()
+
+
+def blame(result: ExerciseResult, cause: Exercise, status: Status, same_lesson: bool) -> None:
+    place = "" if same_lesson else f" in {cause.lesson}"
+    state = "is not written yet" if status == "todo" else "fails its own checks"
+    result.caused_by = cause.name
+    result.message = f"It fails only because it calls {cause.name}{place}, which {state}."
 
 
 def leading(attempt: Attempt) -> Finding | None:

@@ -10,7 +10,7 @@ from grader.judge.findings import Finding, size
 from grader.worker.session import Allowance, Stopped
 
 SECONDS = 1.0
-LOOPING_LINES = 100_000
+LOOPING_LINES = 10_000
 
 
 def smallest(attempt: Attempt, finding: Finding) -> Finding:

@@ -70,6 +70,19 @@ class Kit(ABC):
         chosen = {self.lesson_id(name) for name in names or self.ids}
         return [id for id in self.ids if id in chosen]
 
+    def exercise(self, name: str) -> Exercise:
+        """Find an exercise by its name, or by LESSON.NAME."""
+        lesson, _, name = name.rpartition(".")
+        ids = [self.lesson_id(lesson)] if lesson else self.ids
+        homes = [id for id in ids if name in self.exercise_names[id]]
+        if len(homes) > 1:
+            raise BadInput(f"Several lessons have a {name}. Name one, as in {homes[0]}.{name}.")
+        if not homes:
+            names = [known for id in ids for known in self.exercise_names[id]]
+            hint = did_you_mean(name, names) or f" Give a function's name, such as {names[0]}."
+            raise BadInput(f"There is no exercise {name}.{hint}")
+        return self.lesson(homes[0]).exercise(name)
+
     def lesson_id(self, name: str) -> str:
         known = {alias: id for id in self.ids for alias in aliases(id)}
         typed = Path(name).name.lower().removesuffix(".py").removesuffix(".ipynb")

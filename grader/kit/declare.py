@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from grader.values.compare import EXACT, Tolerance
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-UNPUBLISHED: Any = object()
+UNPUBLISHED: Any = ...  # unlike object(), it is still itself in a recorded kit
 
 
 class Case:

@@ -14,6 +14,7 @@ from grader.errors import GraderFault
 from grader.kit.base import Check, Kit, Trial
 from grader.kit.declare import UNPUBLISHED, Case, Cases, Exercise, Generator, Lesson, Mistake
 from grader.kit.modules import KitModules
+from grader.submission import Cell, Source, Submission
 from grader.values.wire import decode
 from grader.worker.arguments import Built, pack
 from grader.worker.calls import run_cases
@@ -64,6 +65,12 @@ class LiveKit(Kit):
             raise GraderFault(fault)
         return make_stub(self.solution(id), self.lesson(id).provided)
 
+    def as_submission(self, **replaced: str) -> Submission:
+        """The solutions as a learner's work, with other text for some lessons."""
+        texts = {id: self.solution(id) for id in self.ids} | replaced
+        modules = {id: Source(f"{id}.py", (Cell(text),)) for id, text in texts.items()}
+        return Submission(id="reference", modules=modules)
+
     def reference(self, exercise: Exercise) -> Callable[..., Any]:
         function: Callable[..., Any] = getattr(
             self.modules.solution(exercise.lesson), exercise.name
@@ -96,12 +103,15 @@ class LiveKit(Kit):
             self._checks[key] = Check(title, index, trials)
         return self._checks[key]
 
-    def trial(self, exercise: Exercise, case: Case) -> Trial:
+    def packed(self, exercise: Exercise, case: Case) -> bytes:
         for argument in (*case.args, *case.kwargs.values()):
             if isinstance(argument, Built):
                 builder = getattr(self.modules.solution(exercise.lesson), argument.function)
                 argument.source = inspect.getsource(builder)
-        packed = pack(case.args, case.kwargs)
+        return pack(case.args, case.kwargs)
+
+    def trial(self, exercise: Exercise, case: Case) -> Trial:
+        packed = self.packed(exercise, case)
         if case.published is not UNPUBLISHED:
             return Trial(case, packed, case.published)
         [outcome] = run_cases(self.reference(exercise), [packed])

@@ -7,6 +7,7 @@ from grader.kit.base import Kit
 from grader.kit.live import LiveKit
 
 PACKAGE = Path(__file__).resolve().parents[1]
+KIT_FOLDERS = ("corpora", "solutions", "tests/lessons")
 
 
 def builtin_root() -> Path:

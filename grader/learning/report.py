@@ -8,7 +8,16 @@ from collections.abc import Iterator, Sequence
 from grader.errors import BadInput
 from grader.intake.handins import HandIn
 from grader.kit.base import Kit
-from grader.reports.terminal import Line, explanation, notes, progress, wrapped
+from grader.kit.declare import Exercise
+from grader.reports.terminal import (
+    Line,
+    explanation,
+    next_to_do,
+    notes,
+    progress,
+    progress_bar,
+    wrapped,
+)
 from grader.result import ExerciseResult, LearnerResult, LessonResult
 from grader.submission import Submission
 
@@ -26,9 +35,14 @@ def read_work(hand_in: HandIn, kit: Kit) -> Submission:
 
 
 def learner_report(
-    kit: Kit, learner: LearnerResult, shown: Sequence[ExerciseResult]
+    kit: Kit,
+    learner: LearnerResult,
+    shown: Sequence[ExerciseResult],
+    help_with: str = "",
+    compact: bool = False,
 ) -> Iterator[Line]:
-    yield from progress(learner)
+    """`help_with` says how to get help with the one exercise that is shown."""
+    yield from progress_bar(learner) if compact else progress(learner)
     yield from notes(learner)
     if lesson := just_passed(learner.lessons):
         yield from questions_answered(kit, lesson.id)
@@ -37,9 +51,19 @@ def learner_report(
             if any(exercise is one for one in shown):
                 yield Line()
                 yield from explanation(lesson, exercise, "Next: " if len(shown) == 1 else "")
+    if len(shown) == 1 and shown[0].status != "ungraded" and help_with:
+        yield Line()
+        yield Line(help_with.format(name=shown[0].name))
     if not shown:
         yield Line()
         yield Line("Everything here passes. Well done.", "green")
+
+
+def next_exercise(kit: Kit, learner: LearnerResult) -> Exercise | None:
+    for result in next_to_do(learner.exercises):
+        [id] = (one.id for one in learner.lessons if any(e is result for e in one.exercises))
+        return kit.lesson(id).exercise(result.name)
+    return None
 
 
 def just_passed(lessons: Sequence[LessonResult]) -> LessonResult | None:

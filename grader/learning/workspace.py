@@ -6,9 +6,9 @@ from grader.errors import BadInput
 from grader.intake.files import is_source
 from grader.intake.naming import lesson_named
 from grader.kit.base import Kit
-from grader.writing import replace_file, require_unused
 
 EXERCISES = "exercises"
+STATE = ".grade"  # hidden, so that nothing in it is taken for work
 
 
 def find_workspace(kit: Kit) -> Path:
@@ -28,10 +28,3 @@ def find_workspace(kit: Kit) -> Path:
 def _holds_lessons(folder: Path, kit: Kit) -> bool:
     names = (path.name for path in folder.glob("*"))
     return any(is_source(name) and lesson_named(name, kit.ids) for name in names)
-
-
-def create_workspace(folder: Path, kit: Kit) -> None:
-    require_unused(folder / EXERCISES)
-    stubs = {id: kit.stub(id) for id in kit.ids}
-    for id, stub in stubs.items():
-        replace_file(folder / EXERCISES / f"{id}.py", stub)

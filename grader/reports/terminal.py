@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+import re
 import textwrap
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -10,7 +12,9 @@ from grader.reports.text import one_line
 from grader.result import ExerciseResult, Failure, LearnerResult, LessonResult, Status
 
 WIDTH = 79
+BAR = 40
 PRINTED_LINES = 8
+UP_TO_COMMA = re.compile(r"""(?:'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|[^,])+,? ?|, ?""")
 
 
 class Line(NamedTuple):
@@ -53,6 +57,15 @@ def progress(learner: LearnerResult) -> Iterator[Line]:
     yield Line(f"Score: {points(learner)}   ({', '.join(used)})", bold=True)
 
 
+def progress_bar(learner: LearnerResult) -> Iterator[Line]:
+    """The whole course on one line, which leaves a small screen to the failure."""
+    exercises = learner.exercises
+    passed = sum(exercise.status == "passed" for exercise in exercises)
+    filled = math.ceil(BAR * passed / len(exercises))
+    bar = "#" * filled + "." * (BAR - filled)
+    yield Line(f"[{bar}] {passed} of {len(exercises)} passed, {points(learner)} points", "green")
+
+
 def notes(learner: LearnerResult) -> Iterator[Line]:
     texts = [*learner.notes, *(note for lesson in learner.lessons for note in lesson.notes)]
     for position, text in enumerate(dict.fromkeys(texts)):
@@ -64,7 +77,8 @@ def notes(learner: LearnerResult) -> Iterator[Line]:
 def next_to_do(exercises: Sequence[ExerciseResult]) -> list[ExerciseResult]:
     """The one exercise to work on: a failure before one not begun."""
     open_ones = [exercise for exercise in exercises if exercise.status != "passed"]
-    return sorted(open_ones, key=lambda e: (e.status not in FAILED, e.status == "missing"))[:1]
+    first = sorted(open_ones, key=lambda e: (e.status not in FAILED, e.status == "missing"))[:1]
+    return [cause for e in first for cause in open_ones if cause.name == e.caused_by][:1] or first
 
 
 def all_failures(exercises: Sequence[ExerciseResult]) -> list[ExerciseResult]:
@@ -83,12 +97,28 @@ def explanation(lesson: LessonResult, exercise: ExerciseResult, lead: str = "") 
     if exercise.failure:
         yield Line()
         yield from failing_call(exercise.failure)
-    yield Line()
-    yield from wrapped(exercise.message, "  ")
+    for position, paragraph in enumerate(exercise.message.split("\n")):
+        if exercise.failure:
+            yield Line()
+        yield from wrapped(paragraph, "  ", "yellow" if position and exercise.mistake else None)
+
+
+def folded(call: str, width: int) -> list[str]:
+    """Break a call after commas outside its strings, so that it can still be pasted."""
+    *lines, last = call.split("\n")
+    if len(last) <= width:
+        return [*lines, last]
+    name, _, arguments = last.partition("(")
+    lines += [f"{name}(", "    "]
+    for piece in UP_TO_COMMA.findall(arguments[:-1]):
+        if lines[-1].strip() and len(lines[-1] + piece) > width:
+            lines.append("    ")
+        lines[-1] += piece
+    return [*(line.rstrip() for line in lines), ")"]
 
 
 def failing_call(failure: Failure) -> Iterator[Line]:
-    yield from (Line(f"    {line}", "cyan") for line in failure.call.split("\n"))
+    yield from (Line(f"    {line}", "cyan") for line in folded(failure.call, WIDTH - 4))
     if failure.where:
         yield Line(f"    at        {one_line(failure.where)}")
     if failure.expected:

@@ -7,6 +7,7 @@ import sys
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import count
 from types import FrameType
 from typing import Any
 
@@ -97,16 +98,18 @@ def _call(
 ) -> Any:
     if max_lines is None:
         return function(*arguments.args, **arguments.kwargs)
-    lines_left = max_lines
 
-    def count(frame: FrameType, event: str, _: Any) -> Any:
-        nonlocal lines_left
-        lines_left -= 1
-        if lines_left < 0:
-            raise Looping
-        return count
+    def enter(frame: FrameType, *_: Any) -> Any:
+        lines = count()  # for each call apart, so that the one that loops is the one stopped
 
-    sys.settrace(lambda frame, *_: count if find_line(frame.f_code.co_filename, 1) else None)
+        def step(*_: Any) -> Any:
+            if next(lines) > max_lines:
+                raise Looping
+            return step
+
+        return step if find_line(frame.f_code.co_filename, 1) else None
+
+    sys.settrace(enter)
     try:
         return function(*arguments.args, **arguments.kwargs)
     finally:

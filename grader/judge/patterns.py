@@ -1,0 +1,139 @@
+"""Ways of being wrong that any exercise can show. One counts only if it fits every fresh case."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator, Sized
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from grader.judge.attempt import Attempt
+from grader.judge.findings import UNCHANGED
+from grader.judge.wording import ORDINALS
+from grader.kit.declare import UNPUBLISHED, Mistake
+from grader.values.compare import Tolerance, first_difference, is_number
+from grader.values.wire import NotPlain, decode
+
+CLOSE = Tolerance("a pattern must fit to rounding error", relative=1e-8, absolute=1e-12)
+ENOUGH = 3  # different wrong answers; fewer could fit by chance
+LN_2 = math.log(2)
+BASE = "Is a logarithm in the right base?"
+
+Change = Callable[[Any, tuple[Any, ...]], Any]
+"""Makes the wrong answer from the right one and the arguments."""
+
+
+class Sample(NamedTuple):
+    args: tuple[Any, ...]
+    expected: Any
+    actual: Any
+
+
+def general_pattern(attempt: Attempt) -> Mistake | None:
+    if list(attempt.findings) == [UNCHANGED]:
+        advice = "The answers themselves are right. Build a new value, or work on a copy."
+        return Mistake("changed-argument", advice, None)
+    samples = _samples(attempt)
+    if samples and all(sample.actual is None for sample in samples):
+        return Mistake("returned-none", "", None)  # the verdict has said it all
+    wrong = [s for s in samples if first_difference(s.expected, s.actual, CLOSE)]
+    if len({repr(sample.expected) for sample in wrong}) < ENOUGH:
+        return None
+    for id, explanation, change in _patterns(wrong[0]):
+        if all(_fits(change, sample) for sample in (wrong[0], *samples)):
+            return Mistake(id, explanation, None)
+    return None
+
+
+def _samples(attempt: Attempt) -> list[Sample]:
+    if any(outcome.raised for _, outcome in attempt.seen):
+        return []
+    try:
+        return [
+            Sample(trial.case.args, trial.expected, decode(outcome.value))
+            for trial, outcome in attempt.seen
+            if trial.case.published is UNPUBLISHED  # a published figure may be rounded
+        ]
+    except NotPlain:
+        return []
+
+
+def _fits(change: Change, sample: Sample) -> bool:
+    try:
+        return not first_difference(change(sample.expected, sample.args), sample.actual, CLOSE)
+    except (TypeError, ValueError, LookupError, ArithmeticError):  # it is for another kind of value
+        return False
+
+
+def _patterns(first: Sample) -> Iterator[tuple[str, str, Change]]:
+    yield "sign", "Every result has the right size but the wrong sign.", _each(lambda x: -x)
+    for factor, name in ((LN_2, "ln 2"), (1 / LN_2, "1 / ln 2")):
+        words = f"Every result is {name} = {factor:.3f} times the right one. {BASE}"
+        yield "factor-ln-2", words, _times(factor)
+    yield "off-by-one", "Every result is 1 too large.", _each(lambda x: x + 1)
+    yield "off-by-one", "Every result is 1 too small.", _each(lambda x: x - 1)
+    yield "off-by-one", "Every result lacks its last item.", lambda value, _: value[:-1]
+    yield "off-by-one", "Every result lacks its first item.", lambda value, _: value[1:]
+    yield "reversed", "Every result is in reverse order.", lambda value, _: value[::-1]
+    yield "transposed", "Every result has its rows and columns swapped.", _transposed
+    for digits in range(8):
+        words = f"Every result is rounded to {digits} decimals. Return it as it is."
+        yield "rounded", words, _each(lambda x, digits=digits: np.round(x, digits))
+    for position, argument in enumerate(first.args[: len(ORDINALS)]):
+        if isinstance(argument, Sized):
+            yield from _length_factors(position)
+    if ratio := _ratio(first.expected, first.actual):
+        yield "factor", f"Every result is {ratio:.6g} times the right one.", _times(ratio)
+
+
+def _length_factors(position: int) -> Iterator[tuple[str, str, Change]]:
+    def scaled(factor: Callable[[int], float]) -> Change:
+        return lambda value, args: _times(factor(len(args[position])))(value, args)
+
+    where = f"where N is the length of the {ORDINALS[position]} argument."
+    for name, question, factor in [
+        ("N", "Did you take a sum for a mean?", lambda n: n),
+        ("N - 1", "Did you take a sum for a mean?", lambda n: n - 1),
+        ("1 / N", "Did you divide once too often?", lambda n: 1 / n),
+        ("(N - 1) / N", "What do you count when you divide?", lambda n: (n - 1) / n),
+        ("N / (N - 1)", "What do you count when you divide?", lambda n: n / (n - 1)),
+    ]:
+        words = f"Every result is {name} times the right one, {where} {question}"
+        yield "factor-n", words, scaled(factor)
+
+
+def _times(factor: float) -> Change:
+    return _each(lambda x: x * factor)
+
+
+def _each(change: Callable[..., Any]) -> Change:
+    """Apply a change to every number in a value."""
+
+    def apply(value: Any, args: tuple[Any, ...]) -> Any:
+        if isinstance(value, dict):
+            return {key: apply(item, args) for key, item in value.items()}
+        if isinstance(value, list):
+            return [apply(item, args) for item in value]
+        return change(value) if is_number(value) or isinstance(value, np.ndarray) else value
+
+    return apply
+
+
+def _transposed(value: Any, args: tuple[Any, ...]) -> Any:
+    if not isinstance(value, dict):
+        return np.array(value, dtype=float).T if np.ndim(value) == 2 else value
+    columns: dict[Any, dict[Any, Any]] = {}
+    for first, row in value.items():
+        for second, item in dict(row).items():
+            columns.setdefault(second, {})[first] = item
+    return columns
+
+
+def _ratio(expected: Any, actual: Any) -> float | None:
+    difference = first_difference(expected, actual, CLOSE)
+    try:
+        ratio = difference.actual / difference.expected if difference else None
+    except (TypeError, ValueError, ArithmeticError):
+        return None
+    return ratio if isinstance(ratio, float) and math.isfinite(ratio) else None
