@@ -23,6 +23,7 @@ SYMBOLS = sorted(BIGRAMS)
 CORPUS_COUNTS = floats(*([BIGRAMS[row].get(column, 0) for column in SYMBOLS] for row in SYMBOLS))
 COUNTS = floats([1, 3], [4, 0])
 ONE_CONTEXT = floats([1, 3], [0, 0])
+FRACTIONS = floats([0.25, 0.75], [1.5, 0])
 ZEROS = np.zeros((2, 2))
 
 # step: the loss in nats, and the perplexity
@@ -76,6 +77,12 @@ def huge_logits(rng, size):
     return Case(huge_rows(rng, *counts.shape), counts)
 
 
+def fractional_counts(rng, size):
+    counts = random_counts(rng, size) / 2
+    counts[0, 0] += 0.25  # so that the total is never whole either
+    return Case(random_array(rng, *counts.shape), counts)
+
+
 loss = Exercise(
     "loss",
     examples=[
@@ -95,6 +102,11 @@ loss = Exercise(
             "logits too large or too small for exp",
             [Case(floats([0, 1000], [0, -1000]), COUNTS).gives(125.0)],
             huge_logits,
+        ),
+        Edge(
+            "counts that are not whole numbers",
+            [Case(floats([0, 1], [1, 0]), FRACTIONS).gives(Rounded("0.413"))],
+            fractional_counts,
         ),
     ],
     tolerance=NEAR_ZERO,
@@ -176,6 +188,11 @@ gradient = Exercise(
             "logits too large or too small for exp",
             [Case(floats([0, 1000], [0, -1000]), COUNTS).gives([[-0.125, 0.125], [0.0, 0.0]])],
             huge_logits,
+        ),
+        Edge(
+            "counts that are not whole numbers",
+            [Case(ZEROS, FRACTIONS).gives([[0.1, -0.1], [-0.3, 0.3]])],
+            fractional_counts,
         ),
     ],
     tolerance=NEAR_ZERO,
