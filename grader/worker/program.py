@@ -163,9 +163,11 @@ class Loading:
         for name in statement.names:
             if name not in self.namespace or (name in self.stubs and name not in self.answers):
                 self.namespace[name] = Lost(cause)
+                if name in self.program.start.lessons.get(self.namespace["__name__"], ()):
+                    place = ""  # the exercise's own result tells all
         if cause.kind == "unusable":
             self._note(cause.message)
-        elif cause.kind == "exception":
+        elif cause.kind == "exception" and place:
             self._note(f"{place} was skipped. {cause.name}: {cause.message}")
 
     def _syntax_error(self, error: SyntaxError, file: str) -> Raised:
