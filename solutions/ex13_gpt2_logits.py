@@ -86,9 +86,10 @@ def top_tokens(row: Array, vocabulary: list[str], k: int) -> list[tuple[str, flo
     text of token i. Return each text exactly as it is, spaces included. A
     probability is the token's share among all V tokens, not just these k.
 
-    Of tokens with equal logits, the lower id comes first. `k` is at least 1;
-    if it is above V, return all V tokens. Logits may be so far above or below
-    0 that exp overflows or underflows. Leave the arguments unchanged.
+    The higher logit comes first, even where both probabilities underflow to
+    0.0. Of tokens with equal logits, the lower id comes first. `k` is at least
+    1; if it is above V, return all V tokens. Logits may be so far above or
+    below 0 that exp overflows or underflows. Leave the arguments unchanged.
 
     >>> best = top_tokens(np.array([0.0, 1.0, -1.0]), ["a", " b", "c"], 2)
     >>> [(text, round(probability, 3)) for text, probability in best]

@@ -131,6 +131,15 @@ def _(text):
 
 
 @count_symbols.mistake(
+    "white-space-skipped",
+    "You leave out all spaces and line breaks. The model has to predict where a word ends, so "
+    "they are symbols like any other.",
+)
+def _(text):
+    return right.count_symbols("".join(text.split()))
+
+
+@count_symbols.mistake(
     "lower-cased",
     'You counted capitals as lower-case letters. "A" and "a" are two different symbols.',
 )
@@ -208,6 +217,15 @@ def _(text):
 )
 def _(text):
     return right.vocabulary(text.lower())
+
+
+@vocabulary.mistake(
+    "sorted-ignoring-case",
+    "You sort as a dictionary does, with capitals among the lower-case letters. The order is by "
+    'code point, in which "Z" comes before "a".',
+)
+def _(text):
+    return sorted(dict.fromkeys(text), key=str.lower)
 
 
 def round_trip(rng, size):

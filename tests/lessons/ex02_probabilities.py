@@ -171,6 +171,25 @@ def _(table, context, symbol):
     return table[context][symbol] / sum(table[context].values())
 
 
+@conditional_probability.mistake(
+    "unseen-pair-raises",
+    "You handle a context with no row, but raise KeyError when the row is there and lacks the "
+    "symbol. That pair was never seen, so its probability is 0.0 too.",
+)
+def _(table, context, symbol):
+    return table[context][symbol] / sum(table[context].values()) if context in table else 0.0
+
+
+@conditional_probability.mistake(
+    "unseen-context-divides-by-zero",
+    "For a context with no row you divide by zero. There are no counts to take a share of, and "
+    "the probability is 0.0.",
+)
+def _(table, context, symbol):
+    row = table.get(context, {})
+    return row.get(symbol, 0) / sum(row.values())
+
+
 def tied_row(rng, size):
     symbols = [*alphabet(rng, size), rng.choice("XYZ")]
     row = untied_row(rng, symbols)
@@ -216,3 +235,12 @@ def _(row):
 )
 def _(row):
     return max(row, key=lambda symbol: (row[symbol], symbol))
+
+
+@most_likely.mistake(
+    "least-likely",
+    "You return the symbol with the lowest count, as happens when you take the first of a rising "
+    "order. The most likely symbol has the highest.",
+)
+def _(row):
+    return min(sorted(row), key=row.get)

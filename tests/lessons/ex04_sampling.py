@@ -140,6 +140,29 @@ def _(seed, count):
 
 
 @uniform_draws.mistake(
+    "second-part-one-bit-short",
+    "You keep the top 26 bits of both states, so your draws go wrong from about the ninth "
+    "decimal. The second part has 27 bits, which makes 53 in all.",
+)
+def _(seed, count):
+    seen = states(seed, 2 * count)
+    return joined(seen[1::2], seen[2::2], second_drops=22)
+
+
+@uniform_draws.mistake(
+    "bottom-bits-kept-as-fraction",
+    "Your draws are slightly too high, because the bottom bits of the state stay on as a "
+    "fraction. The top bits are a whole number: the division that takes them rounds down.",
+)
+def _(seed, count):
+    seen = states(seed, 2 * count)
+    return [
+        (first / 2**22 * 2**27 + second / 2**21) / 2**53
+        for first, second in zip(seen[1::2], seen[2::2])
+    ]
+
+
+@uniform_draws.mistake(
     "sign-of-seed-dropped",
     "You treat a negative seed like the positive one. It needs no special care: in Python the "
     "remainder by the modulus is never negative.",

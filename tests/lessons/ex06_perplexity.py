@@ -102,6 +102,15 @@ def _(p, base=2.0):
 
 
 @surprise.mistake(
+    "bits-or-nats-only",
+    "You answer in nats for every base but 2. Bits and nats are only the usual units: the "
+    "logarithm has to be in whichever base was given.",
+)
+def _(p, base=2.0):
+    return right.surprise(p, 2.0 if base == 2 else math.e)
+
+
+@surprise.mistake(
     "weighted-by-probability",
     "You multiply the surprise by the probability, as the formula for entropy does. The surprise "
     "of one symbol that did arrive has no such weight.",
@@ -276,6 +285,15 @@ def _(probabilities):
 
 
 @perplexity.mistake(
+    "cross-entropy-squared",
+    "You square the cross-entropy, so 3 bits give 9 choices where they should give 8. Each bit "
+    "doubles the choices: the cross-entropy is the exponent, and 2 is the base.",
+)
+def _(probabilities):
+    return right.cross_entropy(probabilities) ** 2
+
+
+@perplexity.mistake(
     "sign-flipped",
     "You return 1 divided by the perplexity, so the exponent has the wrong sign. A perplexity is "
     "a number of choices, and is never below 1.",
@@ -390,6 +408,15 @@ def _(table, text):
 )
 def _(table, text):
     return right.text_perplexity(table, text[:-1])
+
+
+@text_perplexity.mistake(
+    "wrapped-around",
+    "You score one step too many: the first symbol, as if it followed the last. The first symbol "
+    "is given and not predicted, and in Python position -1 is the end of the text.",
+)
+def _(table, text):
+    return right.text_perplexity(table, text[-1] + text)
 
 
 @text_perplexity.mistake(

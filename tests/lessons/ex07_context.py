@@ -170,6 +170,18 @@ def _(text, context_length):
 
 
 @count_ngrams.mistake(
+    "row-replaced",
+    "When a context is followed by a symbol that its row does not hold, you lose what the row "
+    "held. A new symbol joins the others in the row.",
+)
+def _(text, context_length):
+    table = {}
+    for context, symbol in steps(context_length, text):
+        table[context] = {symbol: table.get(context, {}).get(symbol, 0) + 1}
+    return table
+
+
+@count_ngrams.mistake(
     "overlaps-missed",
     'You miss occurrences that overlap, as str.count does: "aaaa" holds "aa" three times, not '
     "twice. Move along the text one symbol at a time.",
@@ -188,6 +200,17 @@ def _(text, context_length):
 )
 def _(text, context_length):
     return table_of(text, context_length) if context_length else {}
+
+
+@count_ngrams.mistake(
+    "zero-length-takes-everything",
+    "At context length 0 your context is the whole text so far, as happens with a slice that "
+    'starts at minus 0, which is just 0. There the context of every step is "".',
+)
+def _(text, context_length):
+    if context_length:
+        return table_of(text, context_length)
+    return {text[:i]: {symbol: 1} for i, symbol in enumerate(text)}
 
 
 @count_ngrams.mistake(

@@ -147,6 +147,16 @@ def _(table, context, symbol, vocab_size, k=1.0):
 
 
 @add_k_probability.mistake(
+    "unseen-pair-loses-total",
+    "You treat an unseen pair like an unseen context, and give it 1 divided by the vocabulary "
+    "size. Only the pair's count is 0: the row still has its total.",
+)
+def _(table, context, symbol, vocab_size, k=1.0):
+    count, total = count_and_total(table, context, symbol)
+    return (count + k) / ((total if count else 0) + k * vocab_size)
+
+
+@add_k_probability.mistake(
     "k-ignored",
     "You always add 1, whatever k is. Both the count and the total have to use the k that was "
     "given.",
@@ -259,6 +269,17 @@ def _(table, context_length, text, vocab_size, k=1.0):
 def _(table, context_length, text, vocab_size, k=1.0):
     probabilities = smoothed_steps(table, context_length, text, vocab_size, k)
     return perplexity([1.0] * context_length + probabilities)
+
+
+@smoothed_perplexity.mistake(
+    "one-symbol-context",
+    "Your result is right only at context length 1: at any other, every step is scored as if its "
+    "context had no row. That happens when the context is always one symbol; it has to be as long "
+    "as the table's contexts.",
+)
+def _(table, context_length, text, vocab_size, k=1.0):
+    pairs = [(text[i - 1], text[i]) for i in range(context_length, len(text))]
+    return perplexity([right.add_k_probability(table, *pair, vocab_size, k) for pair in pairs])
 
 
 @smoothed_perplexity.mistake(

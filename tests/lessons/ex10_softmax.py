@@ -158,6 +158,16 @@ def _(logits):
 
 
 @softmax.mistake(
+    "totals-along-columns",
+    "Your row totals have lost their axis, so numpy lines them up with the columns, or fails to. "
+    "Each row is divided by its own total: keep the last axis, with length 1, when you add up.",
+)
+def _(logits):
+    weights = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    return weights / weights.sum(axis=-1)
+
+
+@softmax.mistake(
     "shifted-in-place",
     "The probabilities are right, but you subtracted the largest logit inside the caller's "
     "array. An operator such as -= changes an array in place; make a new one.",
@@ -302,12 +312,30 @@ def _(embeddings, unembedding, token_id):
 
 
 @factored_logits.mistake(
+    "column-for-row",
+    "You return the score of the given token after every context, which is a column of the table "
+    "of logits. The given token is the context, and a context has a row.",
+)
+def _(embeddings, unembedding, token_id):
+    return embeddings @ unembedding[:, token_id]
+
+
+@factored_logits.mistake(
     "multiplied-entry-by-entry",
     "You multiply the embedding and the matrix entry by entry, as * does. A dot product also "
     "adds the products up, leaving one number for each column.",
 )
 def _(embeddings, unembedding, token_id):
     return embeddings[token_id] * unembedding
+
+
+@factored_logits.mistake(
+    "products-not-added-up",
+    "You return the right products, d of them for each next token, but do not add them up. A dot "
+    "product is their sum, which leaves one logit for each token.",
+)
+def _(embeddings, unembedding, token_id):
+    return embeddings[token_id] * unembedding.T
 
 
 @factored_logits.mistake(

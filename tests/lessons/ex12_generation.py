@@ -131,6 +131,17 @@ def _(logits, temperature):
 
 
 @apply_temperature.mistake(
+    "greedy-winner-becomes-zero",
+    "At a temperature of 0 you keep the right token, but give it the logit 0. A draw would come "
+    "out the same, but here the highest logit keeps its own value.",
+)
+def _(logits, temperature):
+    if temperature:
+        return logits / temperature
+    return keeping(np.zeros(len(logits)), logits.argmax())
+
+
+@apply_temperature.mistake(
     "divided-in-place",
     "The values are right, but you wrote them into the caller's array. An operator such as /= "
     "changes an array in place; make a new one.",
@@ -340,6 +351,17 @@ def _(logits, p):
 )
 def _(logits, p):
     return keeping(logits, np.arange(1 + np.count_nonzero(np.cumsum(softmax(logits)) < p)))
+
+
+@top_p.mistake(
+    "least-likely-first",
+    "You add the probabilities up from the least likely token, as a rising sort lists them, so "
+    "you keep the tail that top-p is meant to cut off. Go from most to least likely.",
+)
+def _(logits, p):
+    rising = np.argsort(logits)
+    sums = np.cumsum(softmax(logits)[rising])
+    return keeping(logits, rising[: 1 + np.count_nonzero(sums < p)])
 
 
 @top_p.mistake(
@@ -570,6 +592,7 @@ generate = Exercise(
             "one setting at a time",
             [
                 Case(MODEL, [2], [0.5], 1, penalty=2.0).gives([2, 1]),
+                Case(REPEATER, [0], [0.5, 0.5], 2, penalty=2.0).gives([0, 1, 2]),
                 Case(MODEL, [0], [0.2], 1, temperature=0.5).gives([0, 2]),
                 Case(MODEL, [0], [0.2], 1, temperature=0.0).gives([0, 2]),
                 Case(MODEL, [0], [0.05], 1, k=2).gives([0, 1]),
@@ -643,6 +666,18 @@ def _(*args, end_token=None, **settings):
 def _(model, prompt, *args, penalty=1.0, **settings):
     def penalised(tokens):
         return [right.repetition_penalty(model(tokens)[-1], tokens[len(prompt) :], penalty)]
+
+    return right.generate(penalised, prompt, *args, **settings)
+
+
+@generate.mistake(
+    "only-prompt-penalised",
+    "You penalise only the prompt's tokens, so the model is free to repeat what it wrote itself. "
+    "The penalty covers all ids so far, the new ones included.",
+)
+def _(model, prompt, *args, penalty=1.0, **settings):
+    def penalised(tokens):
+        return [right.repetition_penalty(model(tokens)[-1], prompt, penalty)]
 
     return right.generate(penalised, prompt, *args, **settings)
 
@@ -737,6 +772,15 @@ teacher_forced_loss = Exercise(
 )
 def _(logits, tokens):
     return -log_softmax(logits)[np.arange(len(tokens)), tokens].mean()
+
+
+@teacher_forced_loss.mistake(
+    "last-dropped-without-shift",
+    "You rightly leave out the last row, but score each other row on the token at its own "
+    "position, which the model had already read. Row t predicts the token after it.",
+)
+def _(logits, tokens):
+    return -log_softmax(logits)[np.arange(len(tokens) - 1), tokens[:-1]].mean()
 
 
 @teacher_forced_loss.mistake(

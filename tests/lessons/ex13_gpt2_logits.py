@@ -273,6 +273,13 @@ def all_of_the_tokens(rng, size):
     return Case(made_up_row(rng, size), made_up_vocabulary(rng, size), k)
 
 
+def one_far_ahead(rng, size):
+    """All the logits but one are so far behind that their probabilities are exactly 0.0."""
+    row = made_up_row(rng, size)
+    row[rng.randrange(len(row))] += 1000
+    return Case(row, made_up_vocabulary(rng, size), rng.randint(2, len(row)))
+
+
 top_tokens = Exercise(
     "top_tokens",
     examples=top_five_examples,
@@ -306,11 +313,23 @@ top_tokens = Exercise(
                 rng, size, far_from_zero(rng, made_up_row(rng, size))
             ),
         ),
+        Edge(
+            "probabilities that underflow to 0",
+            [
+                Case(np.array([-2000.0, 0.0, -1000.0]), ["a", " b", "c"], 2).gives(
+                    [[" b", 1.0], ["c", 0.0]]
+                ),
+                Case(np.array([-1000.0, 0.0, -2000.0]), ["a", " b", "c"], 2).gives(
+                    [[" b", 1.0], ["a", 0.0]]
+                ),
+            ],
+            one_far_ahead,
+        ),
     ],
     tolerance=RATIO,
     hints=[
         "Turn the whole row into probabilities before you leave any token out.",
-        "Put the ids in order, not the probabilities: an id leads to both the text and the number.",
+        "Put the ids in order, by their logits: an id leads to both the text and the probability.",
         "A stable sort keeps equal items in the order they came in. Python's is stable, numpy's "
         "only if you ask, and reversing the result reverses the ties too.",
     ],
@@ -365,6 +384,15 @@ def _(row, vocabulary, k):
 )
 def _(row, vocabulary, k):
     return listed(best_first_ties_reversed(row)[:k], vocabulary, shares(row))
+
+
+@top_tokens.mistake(
+    "ordered-by-probability",
+    "Tokens whose probabilities underflow to 0 come out in the order of their ids, as if they "
+    "were tied. Their logits still differ, and it is the logits that set the order.",
+)
+def _(row, vocabulary, k):
+    return listed(best_first(shares(row))[:k], vocabulary, shares(row))
 
 
 @top_tokens.mistake(
@@ -672,6 +700,15 @@ def _(logits, token_ids):
 
 
 @prompt_perplexity.mistake(
+    "first-dropped-without-shift",
+    "You rightly leave out the first token, but score each other token with its own row, which "
+    "has already seen it. The guess at a token is in the row before.",
+)
+def _(logits, token_ids):
+    return np.exp(surprises(logits[1:], token_ids[1:]).mean())
+
+
+@prompt_perplexity.mistake(
     "divided-by-token-count",
     "You divided the total surprise by the number of tokens. Nothing predicts the first token, "
     "so there is one step fewer than that.",
@@ -790,6 +827,15 @@ def _(logits, token_ids):
 
 
 @append_greedy.mistake(
+    "added-to-every-id",
+    "You found the right id, but added its value to every id of the prompt, as happens when a "
+    "list meets a numpy number in a sum. It belongs at the end, as one more item.",
+)
+def _(logits, token_ids):
+    return [token_id + int(logits[-1].argmax()) for token_id in token_ids]
+
+
+@append_greedy.mistake(
     "best-starts-at-zero",
     "When every logit is negative, as GPT-2's often are, you choose token 0. A search for the "
     "highest logit cannot start from a best so far of 0.",
@@ -877,6 +923,15 @@ def _(token_ids, vocabulary):
 )
 def _(token_ids, vocabulary):
     return [vocabulary[i] for i in token_ids]
+
+
+@decode.mistake(
+    "position-for-id",
+    "You spell out the first entries of the vocabulary, whatever the ids are. It is the id that "
+    "picks a text, not its position in the list of ids.",
+)
+def _(token_ids, vocabulary):
+    return "".join(vocabulary[i] for i in range(len(token_ids)))
 
 
 @decode.mistake(
