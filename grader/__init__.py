@@ -4,6 +4,17 @@ Every worker imports this package, so its names import what they need only when 
 """
 
 
+def __getattr__(name: str) -> object:
+    """`from grader import check`, for notebooks."""
+    if name != "check":
+        raise AttributeError(name)
+    from grader.notebooks.checking import check
+    from grader.notebooks.importing import allow_importing_notebooks
+
+    allow_importing_notebooks()
+    return check
+
+
 def arguments(lesson: str, exercise: str, check: int, case: int) -> list[object]:
     """The arguments of a public case that is too large for a report to print."""
     from grader.kit.locate import open_kit

@@ -90,7 +90,7 @@ class ExerciseItem(pytest.Item):
         lesson = self.config.stash[KITS][self.path.parents[2]].result(self.path.stem)
         [exercise] = (exercise for exercise in lesson.exercises if exercise.name == self.name)
         if exercise.status != "passed":
-            lines = (line.text for line in explanation(lesson, exercise))
+            lines = (line.text for line in explanation(lesson.file, exercise))
             pytest.fail(for_log("\n".join(lines)), pytrace=False)
 
     def reportinfo(self) -> tuple[Path, int, str]:

@@ -51,6 +51,11 @@ class LessonResult(Struct, kw_only=True):
 
 class LearnerResult(Struct, kw_only=True):
     id: str
+    name: str = ""
+    platform: str = ""
+    """Whose download the id comes from."""
+    late: bool = False
+    group: str = ""
     status: Literal["graded", "missing", "needs_review"]
     score: int | None
     max_score: int

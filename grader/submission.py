@@ -12,6 +12,12 @@ class Cell(Struct, frozen=True):
 class Source(Struct, frozen=True):
     path: str
     cells: tuple[Cell, ...]
+    unrun: dict[str, str] = {}
+    """Functions that stand in a cell that is not Python, each with "cell 3 is text"."""
+
+    @property
+    def is_notebook(self) -> bool:
+        return ".ipynb" in self.path.lower().rpartition("/")[2]
 
 
 class Unusable(Struct, frozen=True):

@@ -1,16 +1,19 @@
 """What the grader's tests share."""
 
+import io
 import json
 import os
 import subprocess
 import sys
 import sysconfig
 import textwrap
+import zipfile
 from pathlib import Path
 
 import pytest
 
 from grader.kit.locate import open_kit
+from grader.kit.notebooks import lesson_cells
 from grader.submission import Cell, Source, Submission
 
 ROOT = Path(__file__).parents[1]
@@ -79,3 +82,22 @@ def submission(**texts):
 
 def by_name(learner):
     return {exercise.name: exercise for exercise in learner.exercises}
+
+
+def zipped(files):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return packed.getvalue()
+
+
+def notebook(*cells, **top):
+    """A notebook with the least that Jupyter would open. A plain string is a code cell."""
+    pairs = [("code", cell) if isinstance(cell, str) else cell for cell in cells]
+    made = [{"cell_type": kind, "source": text.splitlines(True)} for kind, text in pairs]
+    return json.dumps({"cells": made, "nbformat": 4, "nbformat_minor": 0} | top, indent=1)
+
+
+def as_notebook(id, text):
+    return notebook(*lesson_cells(text, KIT.exercise_names[id]))

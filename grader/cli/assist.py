@@ -5,7 +5,7 @@ from argparse import Namespace
 from grader.cli.console import say, show
 from grader.cli.judging import judge_for
 from grader.errors import BadInput
-from grader.intake.handins import hand_in_at
+from grader.intake.handins import work_in
 from grader.kit.locate import open_kit
 from grader.learning import comparing
 from grader.learning.hints import next_hint
@@ -21,7 +21,7 @@ def hint(options: Namespace) -> None:
         show(next_hint(workspace, kit.exercise(options.exercise)))
         return
     with judge_for(options) as judge:
-        learner = judge.grade(hand_in_at(workspace).read(judge.kit), shown=next_to_do)
+        learner = judge.grade(work_in(workspace).read(judge.kit), shown=next_to_do)
     if exercise := next_exercise(kit, learner):
         show(next_hint(workspace, exercise))
     else:
@@ -32,7 +32,7 @@ def compare(options: Namespace) -> None:
     with judge_for(options) as judge:
         kit = judge.kit
         exercise = kit.exercise(options.exercise)
-        work = hand_in_at(find_workspace(kit)).read(kit)
+        work = work_in(find_workspace(kit)).read(kit)
         if exercise.lesson not in work.modules:
             unusable = work.unusable.get(exercise.lesson)
             absent = f"There is no file for {exercise.lesson}. `grade update` adds it."

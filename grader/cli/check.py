@@ -13,7 +13,7 @@ def run(options: Namespace) -> int:
         import msgspec
 
         from grader.cli.console import show
-        from grader.intake.handins import hand_in_at
+        from grader.intake.handins import hand_in_at, work_in
         from grader.learning.report import learner_report, read_work
         from grader.learning.workspace import find_workspace
         from grader.reports.terminal import all_failures, next_to_do
@@ -21,7 +21,8 @@ def run(options: Namespace) -> int:
 
         kit = judge.kit
         ids = kit.select(options.lessons)
-        submission = read_work(hand_in_at(options.path or find_workspace(kit)), kit)
+        hand_in = hand_in_at(options.path) if options.path else work_in(find_workspace(kit))
+        submission = read_work(hand_in, kit)
         every = options.all or options.path or options.lessons
         shown = list if options.json else all_failures if every else next_to_do
         learner = judge.grade(submission, ids, shown)

@@ -16,13 +16,16 @@ def run(options: Namespace) -> int:
         from grader.course.run import ClassRun
         from grader.course.store import Store
         from grader.errors import BadInput
-        from grader.intake.handins import class_at
+        from grader.intake.classes import class_at
+        from grader.intake.roster import read_roster, with_roster
         from grader.reports.summary import class_summary
         from grader.result import Results
 
         kit = judge.kit
         chosen = kit.select(options.lessons)
-        hand_ins = class_at(options.path, options.out)
+        hand_ins = class_at(options.path, options.out, kit.ids)
+        if options.roster:
+            hand_ins = with_roster(hand_ins, read_roster(options.roster))
         if options.out.resolve() == options.path.resolve():
             raise BadInput("--out is the folder of submissions itself. Choose another.")
         if options.sandbox:

@@ -23,11 +23,12 @@ Learning
                         run your function beside the reference
   grade reset LESSON    start a lesson again; your work is backed up
   grade update          bring in new lessons; your work is left alone
-  grade check PATH      grade the work in a folder or file
+  grade pack            zip your lessons to hand in, and score the zip
+  grade check PATH      grade the work in a folder, file, notebook or zip
 
 Teaching
   grade class PATH --out DIR
-                        grade a folder of submissions
+                        grade a folder or zip of submissions
   grade kit check       verify a kit; also: kit stubs
 
 A lesson is named by its number, its topic or its file: 10, softmax or
@@ -99,6 +100,7 @@ def _class(parser: ArgumentParser) -> None:
     """Grade a class. Run it again to carry on, or to grade only what has changed."""
     parser.add_argument("path", type=Path, metavar="PATH", help="the submissions")
     parser.add_argument("--out", type=Path, metavar="DIR", required=True, help="for the results")
+    parser.add_argument("--roster", type=Path, metavar="FILE", help="a CSV of the whole class")
     _lessons(parser)
     parser.add_argument(
         "--seed", type=int, metavar="N", help="for the hidden cases (default: drawn once and kept)"
@@ -112,7 +114,14 @@ def _class(parser: ArgumentParser) -> None:
 def _init(parser: ArgumentParser) -> None:
     """Make a workspace, with a stub for each lesson in DIR/exercises."""
     parser.add_argument("folder", type=Path, metavar="DIR")
+    parser.add_argument("--notebooks", action="store_true", help="as notebooks, not .py files")
     _runs(parser, "workspace:init")
+
+
+def _pack(parser: ArgumentParser) -> None:
+    """Zip your lessons with the files that they import, and show the score that the zip gets."""
+    parser.add_argument("--out", type=Path, metavar="FILE", help="default: submission.zip")
+    _judging(parser, "pack:run")
 
 
 def _watch(parser: ArgumentParser) -> None:
@@ -205,5 +214,5 @@ def _number(kind: type, lowest: float, highest: float) -> Callable[[str], Any]:
 
 COMMANDS = {
     command.__name__[1:]: command
-    for command in (_check, _class, _init, _watch, _hint, _compare, _reset, _update, _kit)
+    for command in (_check, _class, _init, _watch, _hint, _compare, _reset, _update, _pack, _kit)
 }

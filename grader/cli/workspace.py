@@ -5,7 +5,7 @@ from argparse import Namespace
 
 from grader.cli.console import say, show
 from grader.kit.locate import open_kit
-from grader.learning import upkeep
+from grader.learning.upkeep import Upkeep
 from grader.learning.workspace import EXERCISES, find_workspace
 from grader.reports.terminal import Line
 from grader.reports.text import counted
@@ -13,8 +13,11 @@ from grader.reports.text import counted
 
 def init(options: Namespace) -> None:
     kit = open_kit(options.kit)
-    upkeep.create(options.folder, kit)
+    Upkeep(options.folder, kit).create(options.notebooks)
     say(f"Wrote {counted(len(kit.ids), 'lesson')} to {options.folder / EXERCISES}.")
+    if options.notebooks:
+        say(f"Open {kit.ids[0]}.ipynb in Jupyter, and work through it from the top.")
+        return
     say(f"Open {kit.ids[0]}.py, read it from the top and fill in its functions. To check them:")
     flag = f" --kit {shlex.quote(str(kit.root))}" if options.kit else ""
     show([Line(), Line(f"  cd {shlex.quote(str(options.folder))}"), Line(f"  grade watch{flag}")])
@@ -22,9 +25,9 @@ def init(options: Namespace) -> None:
 
 def reset(options: Namespace) -> None:
     kit = open_kit(options.kit)
-    say(upkeep.reset(find_workspace(kit), kit, kit.lesson_id(options.lesson)))
+    say(Upkeep(find_workspace(kit), kit).reset(kit.lesson_id(options.lesson)))
 
 
 def update(options: Namespace) -> None:
     kit = open_kit(options.kit)
-    show([*upkeep.update(find_workspace(kit), kit)] or [Line("Every lesson is up to date.")])
+    show([*Upkeep(find_workspace(kit), kit).update()] or [Line("Every lesson is up to date.")])

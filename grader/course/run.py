@@ -20,6 +20,7 @@ WAITING_PER_JOB = 3
 
 @dataclass
 class Task:
+    hand_in: HandIn
     submission: Submission
     fingerprints: dict[str, str]
     kept: dict[str, Stored]
@@ -69,7 +70,7 @@ class ClassRun:
             if id not in self.chosen
             or (stored.fingerprint == current[id] and stored.result.score is not None)
         }
-        return Task(submission, current, kept)
+        return Task(hand_in, submission, current, kept)
 
     def _collect(self, pending: dict[Future[list[LessonResult]], Task]) -> Iterator[LearnerResult]:
         for future in wait(pending, return_when=FIRST_COMPLETED).done:
@@ -84,4 +85,7 @@ class ClassRun:
         submission = task.submission
         lessons = [task.kept[id].result for id in self.ids]
         handed_in = submission.handed_in or any(lesson.file for lesson in lessons)
-        return learner_result(submission.id, lessons, submission.notes, handed_in)
+        learner = learner_result(submission.id, lessons, submission.notes, handed_in)
+        for fact in ("name", "platform", "late", "group"):
+            setattr(learner, fact, getattr(task.hand_in, fact))
+        return learner

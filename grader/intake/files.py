@@ -1,95 +1,117 @@
-"""List the files of a folder that could be a learner's work. No link is followed."""
+"""List the files in a hand-in that could be a learner's work, within the stated limits."""
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from grader.intake.clutter import is_environment, is_litter, is_other_folder
+from grader.intake.entries import Entry, OnDisk, Refused, Unreadable
 
 MAX_DEPTH = 20
+MAX_ZIP_DEPTH = 3
+MAX_ZIPS = 50
 MAX_FILES = 500
-LINK = "is a link, and links are not followed. Hand in the file itself"
-
-
-class Refused(Exception):
-    """A whole submission cannot be read. The message is a sentence."""
-
-
-class Unreadable(Exception):
-    """One file cannot be read. The message follows the file's name: "is empty"."""
+MAX_UNPACKED = 2**30
+NOTEBOOKS = (".ipynb", ".ipynb.txt", ".ipynb.json")
+SOURCES = (".py", ".py.txt", *NOTEBOOKS)
+OTHER_ARCHIVES = (".7z", ".rar", ".tar", ".tar.gz", ".tgz")
+DOCUMENTS = (".doc", ".docx", ".html", ".odt", ".pdf", ".rtf", ".txt")
 
 
 class File(NamedTuple):
     path: str
     """From the top of the submission, with forward slashes."""
     read: Callable[[int], bytes]
-    """Returns up to this many bytes."""
-    stamp: object = None
-    """Differs once the file has been saved again."""
+    stamp: Callable[[], object] = lambda: None
 
 
 def is_source(name: str) -> bool:
-    return name.lower().endswith((".py", ".py.txt"))
+    return name.lower().endswith(SOURCES)
 
 
-def as_text(name: str) -> str:
-    """A name on disk may be any bytes. A record holds only text."""
-    return name.encode(errors="replace").decode()
+def is_zip(name: str) -> bool:
+    return name.lower().endswith(".zip")
 
 
-def files_at(path: Path) -> list[File]:
-    """The source files in a folder, or the one file that was named."""
-    if not path.is_dir():
-        return [File(as_text(path.name), partial(_read, str(path)))]
-    found = []
-    for file in _walk(str(path), "", 0):
-        found.append(file)
-        if len(found) > MAX_FILES:
+def is_document(name: str) -> bool:
+    return name.lower().endswith(DOCUMENTS) and not is_source(name)
+
+
+def could_be_work(name: str) -> bool:
+    return is_source(name) or is_zip(name) or name.lower().endswith(OTHER_ARCHIVES)
+
+
+def files_at(path: Path, zips: bool = True) -> list[File]:
+    return files_in([OnDisk(path)], zips)
+
+
+def files_in(entries: list[Entry], zips: bool = True) -> list[File]:
+    """The files of what was handed in. Where that is one folder or zip, paths start inside it."""
+    walk = Walk(zips)
+    found = walk.entry(entries[0], "", 0) if len(entries) == 1 else walk.folder(entries, "", 0)
+    return list(found)
+
+
+class Walk:
+    def __init__(self, zips: bool) -> None:
+        self._zips = zips
+        self._zip_depth = self._zips_opened = self._files = self._unpacked = 0
+
+    def folder(self, entries: list[Entry], prefix: str, depth: int) -> Iterator[File]:
+        names = {entry.name for entry in entries}
+        if depth > MAX_DEPTH:
+            raise Refused(f"Its folders are nested more than {MAX_DEPTH} deep.")
+        if ".." in names:
+            raise Refused("Its zip holds a name that leads outside it. Zip the folder again.")
+        if prefix and is_environment(names):
+            return
+        for entry in entries:
+            name = entry.name
+            if is_zip(name) and ("exercises" in names or not self._zips):
+                continue  # an earlier pack of the same work
+            if not (is_litter(name) or (entry.is_dir and is_other_folder(name, names))):
+                yield from self.entry(entry, prefix + name, depth + 1)
+
+    def entry(self, entry: Entry, path: str, depth: int) -> Iterator[File]:
+        inside, path = f"{path}/" if path else "", path or entry.name
+        self._count(entry, path)
+        if entry.is_dir:
+            yield from self.folder(entry.children(), inside, depth)
+        elif is_zip(entry.name):
+            yield from self._zip(entry, path, inside, depth)
+        elif entry.name.lower().endswith(OTHER_ARCHIVES):
+            yield File(path, partial(_refuse, "is a kind of archive that is not read. Use a zip"))
+        elif is_source(path) or is_document(path) or (entry.is_link and "." not in entry.name):
+            yield File(path, entry.read, entry.stamp)
+
+    def _zip(self, entry: Entry, path: str, inside: str, depth: int) -> Iterator[File]:
+        from grader.intake.archives import open_zip
+
+        self._zips_opened += 1
+        if self._zip_depth == MAX_ZIP_DEPTH or self._zips_opened > MAX_ZIPS:
+            raise Refused(f"It has over {MAX_ZIPS} zips, or zips over {MAX_ZIP_DEPTH} deep.")
+        try:
+            entries = open_zip(entry).children()
+        except Unreadable as error:
+            yield File(path, partial(_refuse, str(error)))
+            return
+        self._zip_depth += 1
+        yield from self.folder(entries, inside, depth)
+        self._zip_depth -= 1
+
+    def _count(self, entry: Entry, path: str) -> None:
+        if entry.packed_size is not None and entry.is_link:
+            raise Refused(f"Its zip holds a link, {path}. Zip the files themselves.")
+        self._unpacked += entry.packed_size or 0
+        if self._unpacked > MAX_UNPACKED:
+            raise Refused(f"It unpacks to over {MAX_UNPACKED // 2**30} GB. Zip only the lessons.")
+        self._files += is_source(entry.name)
+        if self._files > MAX_FILES:
             raise Refused(f"It holds more than {MAX_FILES} source files. Hand in only the lessons.")
-    return found
 
 
-def _walk(folder: str, prefix: str, depth: int) -> Iterator[File]:
-    if depth > MAX_DEPTH:
-        raise Refused(f"Its folders are nested more than {MAX_DEPTH} deep.")
-    try:
-        entries = {entry.name: entry for entry in os.scandir(folder)}
-    except OSError as error:
-        raise Refused(f"The folder {prefix or '.'} cannot be read: {error.strerror}.") from error
-    if depth and is_environment(entries):
-        return
-    for name, entry in sorted(entries.items()):
-        path = prefix + as_text(name)
-        if is_litter(name):
-            continue
-        if entry.is_dir(follow_symlinks=False):
-            if not is_other_folder(name, entries):
-                yield from _walk(entry.path, f"{path}/", depth + 1)
-        elif entry.is_symlink() and (is_source(name) or name == "exercises"):
-            yield File(path, partial(refuse, LINK))
-        elif is_source(name) and entry.is_file():
-            yield File(path, partial(_read, entry.path), _stamp(entry))
-
-
-def _stamp(entry: os.DirEntry[str]) -> object:
-    try:
-        status = entry.stat()
-    except OSError:  # an editor is replacing it
-        return None
-    return status.st_mtime_ns, status.st_size, status.st_ino
-
-
-def refuse(reason: str, limit: int) -> bytes:
+def _refuse(reason: str, limit: int) -> bytes:
     raise Unreadable(reason)
-
-
-def _read(path: str, limit: int) -> bytes:
-    try:
-        with open(path, "rb") as file:
-            return file.read(min(limit, os.fstat(file.fileno()).st_size))
-    except OSError as error:
-        raise Unreadable(f"cannot be opened: {error.strerror}") from error

@@ -5,7 +5,8 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterator
 
-from grader.intake.files import File, Unreadable
+from grader.intake.entries import Unreadable
+from grader.intake.files import File, is_document
 from grader.intake.naming import lesson_named, module_name, stem
 from grader.intake.outline import Outline
 from grader.intake.sources import read_source
@@ -22,6 +23,9 @@ def match_files(id: str, files: list[File], kit: Kit) -> Submission:
     for lesson in kit.ids:
         matching.choose(lesson)
     matching.add_helpers()
+    if files and not matching.submission.handed_in:
+        names = ", ".join(file.path for file in files[:5])
+        matching.submission.notes.append(f"No lesson was found in: {names}.")
     return matching.submission
 
 
@@ -32,9 +36,16 @@ class Matching:
         self.outlines: dict[str, Outline] = {}
         self.unreadable: list[Unusable] = []
         self.named: dict[str, str | None] = {}
+        self.documents: dict[str | None, Unusable] = {}
         self.room = MAX_TOTAL_CODE
 
     def read(self, file: File) -> None:
+        if is_document(file.path):
+            reason = f"{file.path} is a document. Hand in the .py file or the notebook."
+            self.documents[lesson_named(file.path, self.kit.ids)] = Unusable(reason, file.path)
+            return
+        while file.path in self.named:  # a zip can hold one name twice
+            file = file._replace(path=f"again/{file.path}")
         lesson = self.named[file.path] = lesson_named(file.path, self.kit.ids)
         try:
             if self.room < 0:
@@ -62,7 +73,7 @@ class Matching:
         elif found:
             [chosen] = copies
             self.submission.modules[lesson] = chosen.source
-            if not chosen.path.endswith((f"{lesson}.py", f"{lesson}.ipynb")):
+            if chosen.path.rpartition("/")[2] not in (f"{lesson}.py", f"{lesson}.ipynb"):
                 self._note(f"{chosen.path} was graded as {lesson}.")
 
     def _candidates(self, lesson: str) -> Iterator[list[Outline] | Unusable | None]:
@@ -82,6 +93,8 @@ class Matching:
         yield [file for file in unnamed if module_name(file.path) not in helpers]
         yield sorted(named, key=lambda file: stem(file.path) != lesson)[:1]
         yield [file for file in files if file.defined >= exercises][:1]
+        yield [file for file in files if exercises & file.source.unrun.keys()][:1]
+        yield self.documents.get(lesson)
         # A file of unknown contents may have held it, so a zero would not be fair.
         yield next((bad for bad in self.unreadable if self.named[bad.path or ""] is None), None)
 

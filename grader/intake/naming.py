@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from grader.kit.base import aliases
 
-SUFFIXES = re.compile(r"(\.(py|txt|ipynb))+$", re.IGNORECASE)
+SUFFIXES = re.compile(r"(\.(py|txt|ipynb|json|zip|7z|rar|tar|gz|tgz))+$", re.IGNORECASE)
 # What browsers, file managers and course platforms add to a name that is taken.
 COPY_MARKS = re.compile(r"^copy_of_|(_copy\d*|_\d+|_[0-9a-f]{8}(_[0-9a-f]{4,12}){4})+$")
 
@@ -17,7 +17,8 @@ def stem(path: str) -> str:
 
 def module_name(path: str) -> str:
     """The name by which Python would import this file."""
-    return stem(path.removesuffix("/__init__.py"))
+    name = stem(path.removesuffix("/__init__.py"))
+    return re.sub(r"(-[\da-f-]+| \(\d+\))$", "", name)  # as renamed by an upload or a download
 
 
 def lesson_named(path: str, ids: Sequence[str]) -> str | None:

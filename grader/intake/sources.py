@@ -2,17 +2,21 @@
 
 from importlib.util import decode_source
 
-from grader.intake.files import File, Unreadable
+from grader.intake.entries import Unreadable
+from grader.intake.files import NOTEBOOKS, File
 from grader.submission import Cell, Source
 
 MAX_CODE = 2**20
+MAX_NOTEBOOK = 100 * 2**20
 SAVE_AS_UTF8 = "Save it again with the encoding UTF-8"
 
 
 def read_source(file: File) -> Source:
-    data = file.read(MAX_CODE + 1)
-    if len(data) > MAX_CODE:
-        raise Unreadable(f"is larger than the {MAX_CODE // 2**20} MB allowed for code")
+    if file.path.lower().endswith(NOTEBOOKS):
+        from grader.intake.notebooks import notebook_source
+
+        return notebook_source(file.path, file.read(MAX_NOTEBOOK))
+    data = file.read(MAX_CODE)
     if b"\0" in data:
         raise Unreadable(f"holds zero bytes, as a file saved in UTF-16 does. {SAVE_AS_UTF8}")
     try:

@@ -10,7 +10,15 @@ from grader.errors import GraderFault
 from grader.intake.outline import Outline
 from grader.judge.attempt import Attempt
 from grader.judge.causes import exercises_called, passes_with_reference
-from grader.judge.marking import NOTHING_TO_SHOW, add_hidden, blame, explain, mark_public, unmarked
+from grader.judge.marking import (
+    NOTHING_TO_SHOW,
+    add_hidden,
+    add_notebook_advice,
+    blame,
+    explain,
+    mark_public,
+    unmarked,
+)
 from grader.kit.base import Kit
 from grader.kit.declare import Exercise
 from grader.limits import Limits
@@ -98,6 +106,9 @@ class Grading:
         source, unusable = self.submission.modules.get(id), self.submission.unusable.get(id)
         file = source.path if source else unusable.path if unusable else None
         results = [self.results[exercise] for exercise in self.kit.lesson(id).exercises]
+        if source and source.is_notebook:
+            for result in results:
+                add_notebook_advice(result, source)
         return lesson_result(id, file, results, self.notes.get(file or "", []))
 
     def _public(self, exercise: Exercise, session: Session) -> ExerciseResult:

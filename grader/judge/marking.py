@@ -10,6 +10,7 @@ from grader.judge.search import smallest
 from grader.judge.wording import failure, verdict
 from grader.kit.declare import Exercise
 from grader.result import ExerciseResult, Status
+from grader.submission import Source
 
 NOTHING_TO_SHOW = ("passed", "todo", "missing", "ungraded")
 # Fixed words: anything that a hidden run said could carry a hidden input.
@@ -75,6 +76,16 @@ def blame(result: ExerciseResult, cause: Exercise, status: Status, same_lesson: 
     state = "is not written yet" if status == "todo" else "fails its own checks"
     result.caused_by = cause.name
     result.message = f"It fails only because it calls {cause.name}{place}, which {state}."
+
+
+def add_notebook_advice(result: ExerciseResult, notebook: Source) -> None:
+    if result.status in ("todo", "missing") and (place := notebook.unrun.get(result.name)):
+        result.message = f"{result.name} is written out, but {place}. Make it a code cell."
+    elif result.message.startswith("NameError"):
+        result.message += (
+            "\nIf it works for you, the name may come from a cell that has been deleted or "
+            "changed. Restart the kernel and run all cells to see."
+        )
 
 
 def leading(attempt: Attempt) -> Finding | None:

@@ -56,7 +56,10 @@ def verdict(
 def _raised(raised: Raised, exercise: Exercise, absent: set[str]) -> tuple[Status, str]:
     if raised.kind == "todo":
         if raised.name == exercise.name:
-            return "todo", "Not written yet."
+            return (
+                "todo",
+                "Read its docstring, then replace `raise NotImplementedError` with your code.",
+            )
         return "error", f"It calls {raised.name}, which is not written yet."
     if raised.kind == "missing":
         return "missing", f"The file defines no function called {exercise.name}."

@@ -50,7 +50,7 @@ def learner_report(
         for exercise in lesson.exercises:
             if any(exercise is one for one in shown):
                 yield Line()
-                yield from explanation(lesson, exercise, "Next: " if len(shown) == 1 else "")
+                yield from explanation(lesson.file, exercise, "Next: " if len(shown) == 1 else "")
     if len(shown) == 1 and shown[0].status != "ungraded" and help_with:
         yield Line()
         yield Line(help_with.format(name=shown[0].name))

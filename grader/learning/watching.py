@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from grader.intake.files import Refused, files_at
+from grader.intake.entries import Refused
+from grader.intake.files import files_at
 from grader.intake.fingerprints import lesson_fingerprints
-from grader.intake.handins import hand_in_at
+from grader.intake.handins import work_in
 from grader.judge.judge import Judge
 from grader.result import LearnerResult, LessonResult, learner_result
 
@@ -24,14 +25,14 @@ class Watcher:
     def changed(self) -> bool:
         before = self._stamps
         try:
-            self._stamps = [(file.path, file.stamp) for file in files_at(self._workspace)]
+            self._stamps = [(f.path, f.stamp()) for f in files_at(self._workspace, zips=False)]
         except Refused as refusal:
             self._stamps = str(refusal)
         return self._stamps != before
 
     def result(self) -> LearnerResult:
         kit = self._judge.kit
-        submission = hand_in_at(self._workspace).read(kit)
+        submission = work_in(self._workspace).read(kit)
         current = lesson_fingerprints(submission, kit.ids)
         stale = [id for id in self._ids if self._known.get(id, [None])[0] != current[id]]
         for lesson in self._judge.grade_lessons(submission, stale):

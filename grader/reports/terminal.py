@@ -86,11 +86,11 @@ def all_failures(exercises: Sequence[ExerciseResult]) -> list[ExerciseResult]:
     return failed or next_to_do(exercises)
 
 
-def explanation(lesson: LessonResult, exercise: ExerciseResult, lead: str = "") -> Iterator[Line]:
-    place = f" in {one_line(lesson.file)}" if lesson.file else ""
+def explanation(file: str | None, exercise: ExerciseResult, lead: str = "") -> Iterator[Line]:
+    place = f" in {one_line(file)}" if file else ""
     yield Line(f"{lead}{exercise.name}{place}", bold=True)
     if exercise.status == "todo":
-        yield Line("  Read its docstring, then replace `raise NotImplementedError` with your code.")
+        yield from wrapped(exercise.message, "  ")
         return
     failed = f" Failed: {'; '.join(exercise.failed_checks)}." if exercise.failed_checks else ""
     yield from wrapped(f"{exercise.status.capitalize()}, {points(exercise)}.{failed}", "  ", "red")

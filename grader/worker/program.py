@@ -104,6 +104,8 @@ class Loading:
         self.answers: dict[str, Any] = {}
         self.stubs: set[str] = set()
         self.overwritten_at: dict[str, str] = {}
+        # Cells can be run in any order, so what one needs may stand in a later one.
+        self.too_early: list[tuple[Statement, str, str]] | None = [] if source.is_notebook else None
 
     def run(self) -> None:
         path = self.source.path
@@ -112,6 +114,10 @@ class Loading:
             self.program.lines[file] = split_lines(cell.text)
             for statement in self._statements(cell.text, file):
                 self._run(statement, file, clip(f"{file}, line {statement.line}"))
+        early, self.too_early = self.too_early, None
+        for statement, file, place in early or ():
+            if self.answers.keys().isdisjoint(statement.names):
+                self._run(statement, file, place)
         for name, place in self.overwritten_at.items():
             message = f"{place} gives the name {name} to something else, so the function is gone."
             self.program.overwritten[path, name] = Lost(Raised("unusable", message=clip(message)))
@@ -138,7 +144,10 @@ class Loading:
             try:
                 exec(statement.code, self.namespace)
             except BaseException as error:
-                self._fail(statement, place, describe(error, self.program.find_line))
+                if isinstance(error, NameError) and self.too_early is not None:
+                    self.too_early.append((statement, file, place))
+                else:
+                    self._fail(statement, place, describe(error, self.program.find_line))
             else:
                 self._track(statement, place)
             if statement.runs_code:

@@ -10,6 +10,8 @@ from collections.abc import Iterator
 from types import CodeType
 from typing import Literal, NamedTuple
 
+from grader.worker.magics import as_python
+
 # Annotations are never evaluated, so a missing import for one costs nothing.
 FLAGS = __future__.annotations.compiler_flag
 STARTS_STATEMENT = re.compile(r"(?!(else|elif|except|finally)\b)[^\s#)\]}]")
@@ -20,7 +22,7 @@ UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 
 class Statement(NamedTuple):
     line: int
-    kind: Literal["definition", "stub", "import", "other"]
+    kind: Literal["definition", "stub", "import", "assignment", "other"]
     names: tuple[str, ...]
     """What a definition or an import binds."""
     code: CodeType | SyntaxError
@@ -80,11 +82,16 @@ def _recover(lines: list[str], file: str) -> Iterator[Statement]:
 
 
 def _parse(lines: list[str], start: int, end: int, file: str) -> ast.Module | SyntaxError:
-    try:
-        # Blank lines in front keep every line number true, in messages too.
-        return ast.parse("\n" * start + "\n".join(lines[start:end]) + "\n", file)
-    except UNPARSABLE as error:
-        return _as_syntax_error(error, start + 1)
+    while True:
+        try:
+            # Blank lines in front keep every line number true, in messages too.
+            return ast.parse("\n" * start + "\n".join(lines[start:end]) + "\n", file)
+        except UNPARSABLE as error:
+            failure = _as_syntax_error(error, start + 1)
+        at = min(failure.lineno or 1, end) - 1
+        if not (python := as_python(lines[at])):
+            return failure
+        lines[at] = python
 
 
 def _is_open(parsed: ast.Module | SyntaxError) -> bool:
@@ -112,8 +119,11 @@ def _compile(tree: ast.Module, file: str) -> Iterator[Statement]:
             yield Statement(node.lineno, kind, (node.name,), _code(node, file), _runs_code(node))
         elif isinstance(node, ast.ClassDef):
             yield Statement(node.lineno, "definition", (node.name,), _code(node, file))
-        elif not _is_text(node):
-            yield Statement(node.lineno, "other", (), _code(node, file), not _is_type_alias(node))
+        elif isinstance(node, ast.Assign | ast.AnnAssign):
+            runs_code = not _is_type_alias(node)
+            yield Statement(node.lineno, "assignment", (), _code(node, file), runs_code)
+        elif not _is_text(node) and not isinstance(node, ast.Pass):
+            yield Statement(node.lineno, "other", (), _code(node, file))
 
 
 def _code(node: ast.stmt, file: str) -> CodeType | SyntaxError:

@@ -1,0 +1,53 @@
+"""Read a CSV file as spreadsheets save it."""
+
+import csv
+import io
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from grader.errors import BadInput
+
+
+class Table(NamedTuple):
+    header: list[str]
+    rows: list[tuple[int, list[str]]]
+    """Each with its line number. None is empty, or shorter than the header."""
+    delimiter: str
+
+    def column(self, *names: str) -> int | None:
+        """The position of the first of these columns that the table has."""
+        header = [as_key(cell) for cell in self.header]
+        return next((header.index(name) for name in names if name in header), None)
+
+
+def as_key(cell: str) -> str:
+    return " ".join(cell.replace("_", " ").split()).casefold()
+
+
+def read_table(path: Path, is_header: Callable[[set[str]], object], wanted: str) -> Table:
+    """The header is the first row that `is_header` accepts, and it shows the delimiter."""
+    try:
+        text = path.read_bytes().decode("utf-8-sig")
+        tables = [_table(text, delimiter, is_header) for delimiter in ",;\t"]
+    except (UnicodeDecodeError, csv.Error) as error:
+        raise BadInput(f'{path} is not CSV text in UTF-8. Save it as "CSV UTF-8".') from error
+    if not any(tables):
+        raise BadInput(f"{path} needs a header row with {wanted}.")
+    table = max(filter(None, tables), key=lambda table: len(table.header))
+    for line, row in table.rows:
+        if any(cell.strip() for cell in row[len(table.header) :]):
+            raise BadInput(
+                f"{path}, line {line}, has more cells than the header. Check its quotes."
+            )
+    return table
+
+
+def _table(text: str, delimiter: str, is_header: Callable[[set[str]], object]) -> Table | None:
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)
+    header = next((row for row in reader if is_header({as_key(cell) for cell in row})), None)
+    if header is None:
+        return None
+    filled = (row for row in reader if any(cell.strip() for cell in row) and row != header)
+    rows = [(reader.line_num, row + [""] * (len(header) - len(row))) for row in filled]
+    return Table(header, rows, delimiter)

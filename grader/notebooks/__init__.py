@@ -1,0 +1,1 @@
+"""Lessons as notebooks: importing them, and checking inside them."""
