@@ -23,3 +23,11 @@ def arguments(lesson: str, exercise: str, check: int, case: int) -> list[object]
     kit = open_kit()
     declared = kit.lesson(lesson).exercise(exercise)
     return Arguments(kit.check(declared, check, None).trials[case].packed).args
+
+
+def demo(lesson: int | str, reference: bool = False, **options: object) -> None:
+    """`grade demo`, for a notebook: `demo(13, prompt="The sky is")`. It runs the saved work."""
+    from grader.cli.main import main
+
+    flags = [f"--{name}={value}" for name, value in options.items()]
+    main(["demo", str(lesson), *flags, *["--reference"] * reference])

@@ -11,14 +11,14 @@ from grader.errors import BadInput, GraderFault
 
 
 def main(argv: list[str] | None = None) -> int:
-    # Small arrays gain nothing from threads, and a process with threads cannot safely fork.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
     try:
         options = parse(sys.argv[1:] if argv is None else argv)
         module, function = options.run.split(":")
+        if module != "demo":  # only a real model gains from threads, and they make forking unsafe
+            os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         code: int | None = getattr(import_module(f"grader.cli.{module}"), function)(options)
         sys.stdout.flush()
         return code or 0

@@ -21,6 +21,7 @@ Learning
   grade hint [EXERCISE] show a hint, and one more each time
   grade compare EXERCISE [ARGUMENTS]
                         run your function beside the reference
+  grade demo LESSON     see what your code does, as a picture
   grade reset LESSON    start a lesson again; your work is backed up
   grade update          bring in new lessons; your work is left alone
   grade pack            zip your lessons to hand in, and score the zip
@@ -146,6 +147,18 @@ def _compare(parser: ArgumentParser) -> None:
     _judging(parser, "assist:compare")
 
 
+def _demo(parser: ArgumentParser) -> None:
+    """Run your code and show the lesson's idea as a picture."""
+    parser.add_argument("lesson", metavar="LESSON")
+    parser.add_argument("--reference", action="store_true", help="run our code, not yours")
+    parser.add_argument("--corpus", type=Path, metavar="FILE", help="a text of your own")
+    parser.add_argument("--prompt", metavar="TEXT", help="for a demo on a real model")
+    parser.add_argument("--tokens", type=_number(int, 1, 10_000), metavar="N", help="to generate")
+    parser.add_argument("--model", type=Path, metavar="DIR", help="in place of the download")
+    parser.add_argument("--save", type=Path, metavar="FILE", help="as .svg, .html or .txt")
+    _judging(parser, "demo:run")
+
+
 def _reset(parser: ArgumentParser) -> None:
     """Put a lesson's stub back. What was there is backed up first."""
     parser.add_argument("lesson", metavar="LESSON")
@@ -214,5 +227,17 @@ def _number(kind: type, lowest: float, highest: float) -> Callable[[str], Any]:
 
 COMMANDS = {
     command.__name__[1:]: command
-    for command in (_check, _class, _init, _watch, _hint, _compare, _reset, _update, _pack, _kit)
+    for command in (
+        _check,
+        _class,
+        _init,
+        _watch,
+        _hint,
+        _compare,
+        _demo,
+        _reset,
+        _update,
+        _pack,
+        _kit,
+    )
 }

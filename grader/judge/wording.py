@@ -19,8 +19,8 @@ ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
 STOPPED = {
     "slow": "It did not finish within {seconds:g} s of CPU time. Look for a loop that never ends. "
     "If it is only slow, raise the limit with --time-limit.",
-    "asleep": "It slept or waited for more than {seconds:g} s. Take out the wait, or raise the "
-    "limit with --time-limit.",
+    "asleep": "It did not finish within {seconds:g} s, and may have slept or waited. Look for a "
+    "wait or a loop that never ends, or raise the limit with --time-limit.",
     "memory": "It needed more memory than is allowed (--memory-limit).",
     "crash": "Python itself ended during the call, as it does after os._exit or a segmentation "
     "fault. A pass needs a returned value.",

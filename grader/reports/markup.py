@@ -15,7 +15,7 @@ def as_html(text: object) -> str:
 
 
 def lines_as_html(lines: Iterable[Line]) -> str:
-    return '<pre style="white-space:pre-wrap">' + "\n".join(map(_span, lines)) + "</pre>"
+    return '<pre style="white-space:pre;overflow-x:auto">' + "\n".join(map(_span, lines)) + "</pre>"
 
 
 def _span(line: Line) -> str:

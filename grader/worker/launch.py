@@ -155,9 +155,7 @@ def _start_python(module: str, cwd: str, *settings: object) -> Started:
     if sys.platform == "win32":
         # A virtual environment's python.exe only starts the real one, which could not be timed.
         python = getattr(sys, "_base_executable", python)
-        theirs.set_inheritable(True)
-        handles = subprocess.STARTUPINFO(lpAttributeList={"handle_list": [theirs.fileno()]})
-        options = {"startupinfo": handles, "creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+        options = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
     else:
         options = {"pass_fds": [theirs.fileno()], "start_new_session": True}
     with theirs:
@@ -170,6 +168,10 @@ def _start_python(module: str, cwd: str, *settings: object) -> Started:
             stderr=subprocess.PIPE,
             **options,
         )
+        if sys.platform == "win32":  # there a socket is not inherited, but handed over
+            assert process.stdin
+            process.stdin.write(theirs.share(process.pid).hex().encode() + b"\n")
+            process.stdin.flush()
     return ours, process
 
 

@@ -11,7 +11,10 @@ STACK = 64 * 2**20  # the main thread's may be too small for the recursion limit
 
 
 def main(connection_fd: int, package_folders: int) -> None:
-    connection = socket.socket(fileno=connection_fd)
+    if sys.platform == "win32":
+        connection = socket.fromshare(bytes.fromhex(input()))
+    else:
+        connection = socket.socket(fileno=connection_fd)
     prepare()
     del sys.path[-package_folders:]  # they served only to import the worker
     os.dup2(1, 2)
