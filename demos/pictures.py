@@ -1,1 +1,150 @@
-"""The pictures that the demos draw."""
+"""The pictures that the demos draw. Each can be read without colour, and has an ASCII form."""
+
+import math
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import cycle, zip_longest
+
+from rich.cells import cell_len, set_cell_size
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+WIDTH = 80
+PLOT_HEIGHT = 16
+LABEL_WIDTH = 32
+ENCODING = getattr(sys.stdout, "encoding", None) or "utf-8"
+UNICODE = ENCODING.lower().startswith("utf")
+SPACE = "␣" if UNICODE else "_"
+SHADES = "░▒▓█" if UNICODE else ":+*#"
+EIGHTHS = " ▏▎▍▌▋▊▉█" if UNICODE else "    #####"
+FRAME = str.maketrans({} if UNICODE else dict(zip("─│┌┐└┘├┤┬┴┼", "-|+++++++++")))
+MARKERS = list(zip("•ox+#=" if UNICODE else "*ox+#=", ["cyan", "magenta", "green", "yellow"] * 2))
+
+
+def escaped(text: str) -> str:
+    """The text on one line, with an escape such as \\n for whatever cannot be printed."""
+    shown = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+    return shown.encode(ENCODING, "backslashreplace").decode(ENCODING)
+
+
+def visible(text: str) -> str:
+    """A symbol or token, escaped, and with a mark for each space at its start or end."""
+    shown = escaped(text)
+    if not cell_len(shown):  # an accent with no letter to sit on
+        return ascii(shown)[1:-1]
+    marked = shown.lstrip(" ").rjust(len(shown), SPACE)
+    return marked.rstrip(" ").ljust(len(shown), SPACE)
+
+
+def heading(title: str, caption: str) -> RenderableType:
+    return Group(Text(), Text(title, "bold"), Text(caption), Text())
+
+
+def bars(labels: Iterable[str], values: Iterable[float], digits: int = 4) -> RenderableType:
+    """A bar for each value. Negative ones point left, and an infinite one has no bar."""
+    names, numbers = [visible(label) for label in labels], [float(value) for value in values]
+    figures = [f"{number + 0.0:,.{digits}f}" for number in numbers]
+    name_width = min(max(map(cell_len, names), default=0), LABEL_WIDTH)
+    figure_width = max(map(len, figures), default=0)
+    low, high = _span(numbers)
+    scale = (WIDTH - name_width - figure_width - 5) / (high - low)
+    zero = round(-low * scale)
+    lines = []
+    for name, figure, number in zip(names, figures, numbers):
+        length = abs(number) * scale if math.isfinite(number) else 0
+        whole, part = divmod(round(length * 8), 8)
+        if number < 0:
+            bar = (EIGHTHS[-1] * round(length)).rjust(zero)
+        else:
+            bar = " " * zero + EIGHTHS[-1] * whole + EIGHTHS[part]
+        start = f"{set_cell_size(name, name_width)}  {figure:>{figure_width}}  "
+        lines.append(Text.assemble(start, (bar.rstrip(), "magenta" if number < 0 else "cyan")))
+    return _unwrapped(lines)
+
+
+def heat_map(
+    matrix: Iterable[Iterable[float]], row_labels: Iterable[str], column_labels: Iterable[str]
+) -> RenderableType:
+    """A shade for each value, and a blank for 0. Labels too wide for a column run downwards."""
+    rows = [[float(value) for value in row] for row in matrix]
+    names, columns = list(map(visible, row_labels)), list(map(visible, column_labels))
+    name_width = min(max(map(cell_len, names)), LABEL_WIDTH)
+    room = max((WIDTH - name_width - 1) // len(columns), 1)
+    width = min(max(3, *(cell_len(label) + 1 for label in columns)), room)
+    filled = width - 1 if width > 2 else width
+    low, high = _span([value for row in rows for value in row])
+    step = (high - low) / len(SHADES)
+
+    def shade(value: float) -> str:
+        if value == 0 == low or not math.isfinite(value):
+            return " "
+        return SHADES[min(max(math.ceil((value - low) / step), 1), len(SHADES)) - 1]
+
+    stacks = [[label] if cell_len(label) <= filled else list(label) for label in columns]
+    lines = [
+        Text(" " * (name_width + 1) + "".join(set_cell_size(part, width) for part in level))
+        for level in zip_longest(*stacks, fillvalue="")
+    ]
+    for name, row in zip(names, rows):
+        cells = "".join((shade(value) * filled).ljust(width) for value in row)
+        lines.append(Text.assemble(set_cell_size(name, name_width), " ", (cells, "cyan")))
+    key = Text("blank 0   " if low == 0 else "")
+    for place, mark in enumerate(SHADES, 1):
+        key += Text.assemble((mark * 2, "cyan"), f" to {_short(low + place * step)}   ")
+    return _unwrapped([*lines, Text(), key])
+
+
+def curves(
+    series: Mapping[str, tuple[Iterable[float], Iterable[float]]], x_label: str, y_label: str
+) -> RenderableType:
+    """A line for each named (xs, ys). Points that are not finite are left out."""
+    import plotext  # type: ignore[import-untyped]  # slow to load, and most demos need none
+
+    figure = plotext.figure
+    figure.clear()
+    plotext.terminal.limit(False, False)
+    figure.plot_size(WIDTH - 1, PLOT_HEIGHT)
+    key = Text(escaped(y_label))
+    drawn: list[tuple[float, float]] = []
+    for (name, (xs, ys)), (marker, colour) in zip(series.items(), cycle(MARKERS)):
+        points = [(float(x), float(y)) for x, y in zip(xs, ys) if math.isfinite(x + y)]
+        if points:
+            figure.draw(figure.signal(*map(list, zip(*points)), marker=marker).lines())
+        drawn += points
+        key += Text.assemble("   ", (marker * 2, colour), " ", escaped(name))
+    if not drawn:
+        return Group(key, Text("No value is finite, so there is nothing to draw."))
+    for axis, values in zip("xy", zip(*drawn)):
+        ticks = _ticks(values)
+        figure.ruler(axis).lim(min(*values, *ticks), max(*values, *ticks))
+        figure.ruler(axis).ticks(ticks, [_short(tick) for tick in ticks])
+    plot = Text(figure.build().string(colorless=True).rstrip().translate(FRAME))
+    for marker, colour in MARKERS[: len(series)]:
+        plot.highlight_words([marker], colour)
+    return Group(key, _unwrapped([plot, Text(escaped(x_label).center(WIDTH).rstrip())]))
+
+
+def _ticks(values: Sequence[float]) -> list[float]:
+    """Up to eight round numbers among the values."""
+    low, high = min(values), max(values)
+    if math.isclose(low, high, abs_tol=1e-12):
+        return [low - 1, low, low + 1]
+    unit = 10.0 ** math.floor(math.log10((high - low) / 7))
+    step = next(unit * size for size in (1, 2, 5, 10) if (high - low) / (unit * size) <= 7.001)
+    if all(value.is_integer() for value in values):
+        step = max(step, 1)
+    return [place * step for place in range(math.ceil(low / step), math.floor(high / step) + 1)]
+
+
+def _span(values: Iterable[float]) -> tuple[float, float]:
+    """A range that holds 0 and every finite value."""
+    finite = [0.0, *filter(math.isfinite, values)]
+    return (min(finite), max(finite)) if any(finite) else (0.0, 1.0)
+
+
+def _short(number: float) -> str:
+    return f"{number:,.0f}" if 1000 <= abs(number) < 1e12 else f"{number + 0.0:.4g}"
+
+
+def _unwrapped(lines: Iterable[Text]) -> RenderableType:
+    return Group(Text("\n", no_wrap=True, overflow="crop").join(lines))
