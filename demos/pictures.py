@@ -7,6 +7,7 @@ from itertools import cycle, zip_longest
 
 from rich.cells import cell_len, set_cell_size
 from rich.console import Group, RenderableType
+from rich.table import Column, Table
 from rich.text import Text
 
 WIDTH = 80
@@ -40,8 +41,18 @@ def heading(title: str, caption: str) -> RenderableType:
     return Group(Text(), Text(title, "bold"), Text(caption), Text())
 
 
+def table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> RenderableType:
+    """Columns of text. The last takes the room that is left, and is cut off where that ends."""
+    columns = [Column(Text(escaped(name)), no_wrap=True, overflow="crop") for name in headers]
+    columns[-1].ratio = 1
+    grid = Table(*columns, box=None, pad_edge=False, expand=True)
+    for row in rows:
+        grid.add_row(*(Text(escaped(cell)) for cell in row))
+    return grid
+
+
 def bars(labels: Iterable[str], values: Iterable[float], digits: int = 4) -> RenderableType:
-    """A bar for each value. Negative ones point left, and an infinite one has no bar."""
+    """A bar for each value. Negative ones point left, and +inf is an arrow off the scale."""
     names, numbers = [visible(label) for label in labels], [float(value) for value in values]
     figures = [f"{number + 0.0:,.{digits}f}" for number in numbers]
     name_width = min(max(map(cell_len, names), default=0), LABEL_WIDTH)
@@ -52,13 +63,28 @@ def bars(labels: Iterable[str], values: Iterable[float], digits: int = 4) -> Ren
     lines = []
     for name, figure, number in zip(names, figures, numbers):
         length = abs(number) * scale if math.isfinite(number) else 0
-        whole, part = divmod(round(length * 8), 8)
-        if number < 0:
-            bar = (EIGHTHS[-1] * round(length)).rjust(zero)
-        else:
-            bar = " " * zero + EIGHTHS[-1] * whole + EIGHTHS[part]
+        bar = _bar(round(length)).rjust(zero) if number < 0 else " " * zero + _bar(length)
+        if number == math.inf:
+            bar = " " * zero + ">".rjust(round(high * scale), "-")
         start = f"{set_cell_size(name, name_width)}  {figure:>{figure_width}}  "
-        lines.append(Text.assemble(start, (bar.rstrip(), "magenta" if number < 0 else "cyan")))
+        lines.append(Text.assemble(start, (bar, "magenta" if number < 0 else "cyan")))
+    return _unwrapped(lines)
+
+
+def distributions(labels: Sequence[str], columns: Mapping[str, Iterable[float]]) -> RenderableType:
+    """Named lists of probabilities, side by side and on one scale. Exactly 0 shows as a dash."""
+    names = [visible(label) for label in labels]
+    name_width = max(map(cell_len, names)) + 2
+    width = (WIDTH - name_width) // len(columns)
+    rows = list(zip(*columns.values()))
+    scale = (width - 7) / _span(p for row in rows for p in row)[1]
+    titles = "".join(set_cell_size(escaped(title), width) for title in columns)
+    lines = [Text(" " * name_width + titles, "bold")]
+    for name, row in zip(names, rows):
+        lines.append(Text(set_cell_size(name, name_width)))
+        for p in row:
+            lines[-1].append(f"{p:.3f} " if p else "  -   ")
+            lines[-1].append(_bar(p * scale).ljust(width - 6), "cyan")
     return _unwrapped(lines)
 
 
@@ -122,6 +148,11 @@ def curves(
     for marker, colour in MARKERS[: len(series)]:
         plot.highlight_words([marker], colour)
     return Group(key, _unwrapped([plot, Text(escaped(x_label).center(WIDTH).rstrip())]))
+
+
+def _bar(length: float) -> str:
+    whole, part = divmod(round(length * 8), 8)
+    return (EIGHTHS[-1] * whole + EIGHTHS[part]).rstrip()
 
 
 def _ticks(values: Sequence[float]) -> list[float]:

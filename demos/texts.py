@@ -1,11 +1,14 @@
 """The texts that the demos run on."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 from grader.errors import BadInput
 
 CORPORA = Path(__file__).parents[1] / "corpora"
 SHORTEST_TO_SPLIT = 20
+MOST_COUNTED = 400_000  # where a demo counts a text many times over
+MOST_SCORED = 10_000
 
 
 def _read(name: str) -> str:
@@ -28,6 +31,22 @@ def split(corpus: str) -> tuple[str, str]:
     require_length(corpus, SHORTEST_TO_SPLIT)
     cut = len(corpus) * 9 // 10
     return corpus[:cut], corpus[cut:]
+
+
+def training_and_held_out(corpus: str | None) -> tuple[str, str]:
+    """The parts of a corpus, or else the shipped texts, cut short enough to be quick."""
+    training, held_out = (training_text(), held_out_text()) if corpus is None else split(corpus)
+    return training[-MOST_COUNTED:], held_out[:MOST_SCORED]
+
+
+def commonest(counts: Mapping[str, float], limit: int) -> list[str]:
+    """The symbols that a picture has room for."""
+    return sorted(counts, key=lambda symbol: -counts[symbol])[:limit]
+
+
+def busiest(table: Mapping[str, Mapping[str, int]], limit: int = 1) -> list[str]:
+    """The contexts whose rows hold the most counts."""
+    return commonest({context: sum(row.values()) for context, row in table.items()}, limit)
 
 
 def require_length(corpus: str, least: int = 2) -> None:
