@@ -162,7 +162,8 @@ def gelu(x: Array) -> Array:
     >>> gelu(np.array([-1.0, 0.0, 2.0])).round(4).tolist()
     [-0.1587, 0.0, 1.9545]
     """
-    return x * (1 + erf(x / math.sqrt(2))) / 2
+    result: Array = x * (1 + erf(x / math.sqrt(2))) / 2
+    return result
 
 
 def attention_weights(queries: Array, keys: Array, heads: int, mask: Mask | None = None) -> Array:
