@@ -7,7 +7,7 @@ from grader.errors import BadInput
 
 CORPORA = Path(__file__).parents[1] / "corpora"
 SHORTEST_TO_SPLIT = 20
-MOST_COUNTED = 400_000  # where a demo counts a text many times over
+MOST_COUNTED = 200_000  # where a demo counts a text many times over
 MOST_SCORED = 10_000
 
 

@@ -8,6 +8,7 @@ or provided functions by their names.
 from __future__ import annotations
 
 import inspect
+import unicodedata
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -37,7 +38,7 @@ def run_demo(functions: Reference, options: dict[str, Any], save: Path | None) -
     given = {name: value for name, value in options.items() if value is not None}
     for name in sorted(given.keys() - parameters.keys()):
         raise BadInput(f"The demo of {functions.lesson} takes no --{name}. Leave it out.")
-    if save and save.suffix not in EXPORTS:
+    if save and save.suffix.lower() not in EXPORTS:
         raise BadInput(f"{save} should end in {' or '.join(EXPORTS)}.")
     if save and save.exists():
         raise BadInput(f"{save} exists already. Remove it, or name another file.")
@@ -57,7 +58,7 @@ def run_demo(functions: Reference, options: dict[str, Any], save: Path | None) -
             raise BadInput(f"Your code failed in {raised.traceback[-2]}. {what}") from error
         raise
     if save:
-        replace_file(save, EXPORTS[save.suffix](console, functions.lesson))
+        replace_file(save, EXPORTS[save.suffix.lower()](console, functions.lesson))
         console.print(f"Saved to {save}")
 
 
@@ -67,9 +68,13 @@ def read_corpus(path: Path) -> str:
     if path.stat().st_size > MAX_CORPUS:
         raise BadInput(f"{path} is larger than {MAX_CORPUS // 2**20} MB. Use a part of it.")
     try:
-        return path.read_text(encoding="utf-8-sig")
+        text = path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
         raise BadInput(f"{path} is not UTF-8 text. Save it with the encoding UTF-8.") from error
+    if "\0" in text:  # as in UTF-16, which can pass for UTF-8
+        raise BadInput(f"{path} holds NUL characters. Save it as plain UTF-8.")
+    # Neither how an editor stores an accent nor how it ends a file is part of the text.
+    return unicodedata.normalize("NFC", text).rstrip("\n")
 
 
 def _find(kit: Kit, lesson: str) -> Callable[..., None]:
