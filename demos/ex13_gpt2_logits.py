@@ -1,0 +1,59 @@
+"""What the real GPT-2 expects after a prompt."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+from model_weights import Array
+from models import check_prompt, load_gpt2
+from pictures import bars, escaped, heading
+from rich.console import Console
+
+from grader.demos.functions import Function
+
+CORPORA = Path(__file__).parents[1] / "corpora"
+EXAMPLE = "The capital of France is"
+
+
+def demo(
+    console: Console,
+    borrow: Callable[[str], Function],
+    next_token_distribution: Function,
+    top_tokens: Function,
+    prompt: str = EXAMPLE,
+    model: Path | None = None,
+) -> None:
+    check_prompt(prompt, EXAMPLE)
+    recorded = None if model else recording(prompt)
+    row, vocabulary = recorded or computed(prompt, borrow("gpt2_forward"), model)
+    row = row.astype(np.float64)
+    tokens, probabilities = zip(*top_tokens(row, vocabulary, 5))
+    likely = np.count_nonzero(next_token_distribution(row[np.newaxis]) >= 0.001)
+
+    console.print(heading("What GPT-2 expects next", f"Prompt: {escaped(prompt)}"))
+    console.print(bars(tokens, probabilities))
+    console.print(
+        f"\nThese five hold {sum(probabilities):.1%} of the probability, and the other "
+        f"{len(vocabulary) - 5:,} tokens share the rest. Tokens with at least one chance in a "
+        f"thousand: {likely}."
+    )
+    if recorded:
+        console.print("These logits were recorded. A --prompt of your own runs the model itself.")
+    if prompt.endswith(" "):
+        console.print("A space belongs to the token after it: try without the one at the end.")
+
+
+def recording(prompt: str) -> tuple[Array, list[str]] | None:
+    """The last row of logits and the vocabulary, if this is a prompt that ships with the kit."""
+    with np.load(CORPORA / "gpt2_logits.npz") as recordings:
+        prompts = recordings["prompts"].tolist()
+        if prompt not in prompts:
+            return None
+        row = recordings["last_rows"][prompts.index(prompt)]
+    return row, json.loads((CORPORA / "gpt2_tokens.json").read_bytes())
+
+
+def computed(prompt: str, gpt2_forward: Function, folder: Path | None) -> tuple[Array, list[str]]:
+    gpt2 = load_gpt2(folder)
+    return gpt2_forward(gpt2.encode(prompt), gpt2.weights)[-1], gpt2.vocabulary

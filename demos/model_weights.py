@@ -1,0 +1,106 @@
+"""Read the published weights of GPT-2 and BERT into the dicts of lessons 16 and 17."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Weights = dict[str, Any]
+
+
+class Tensors:
+    """A safetensors file, from which only the tensors asked for are read."""
+
+    def __init__(self, path: Path, prefix: str) -> None:
+        from safetensors import safe_open
+
+        # A mapped file would count against memory a second time, beside the arrays.
+        file: Any = safe_open(path, "numpy", backend="pread")
+        self._read = file.get_tensor
+        # Whether the names have the prefix depends on how the model was saved.
+        self._names = {name.removeprefix(prefix): name for name in file.offset_keys()}
+
+    def array(self, name: str, *shape: int) -> Array:
+        array = np.asarray(self._read(self._names[name]), dtype=np.float32)
+        if array.shape != shape:
+            raise ValueError(f"{name} has shape {array.shape}, where config.json implies {shape}")
+        return array
+
+    def norm(self, name: str, width: int) -> Weights:
+        gain = self.array(f"{name}.weight", width)
+        return {"gain": gain, "bias": self.array(f"{name}.bias", width)}
+
+    def layer(self, name: str, inputs: int, outputs: int) -> Weights:
+        weight = self.array(f"{name}.weight", inputs, outputs)
+        return {"weight": weight, "bias": self.array(f"{name}.bias", outputs)}
+
+    def transposed_layer(self, name: str, inputs: int, outputs: int) -> Weights:
+        weight = self.array(f"{name}.weight", outputs, inputs).T
+        return {"weight": weight, "bias": self.array(f"{name}.bias", outputs)}
+
+
+def gpt2_weights(path: Path, config: dict[str, Any]) -> Weights:
+    tensors, d = Tensors(path, "transformer."), config["n_embd"]
+
+    def attention(name: str) -> Weights:
+        joined = tensors.layer(f"{name}.c_attn", d, 3 * d)
+        weights, biases = np.hsplit(joined["weight"], 3), np.hsplit(joined["bias"], 3)
+        return {
+            # A copy lies in one piece of memory, and so is quicker to multiply by.
+            part: {"weight": weight.copy(), "bias": bias}
+            for part, weight, bias in zip(("query", "key", "value"), weights, biases)
+        } | {"output": tensors.layer(f"{name}.c_proj", d, d)}
+
+    def block(name: str) -> Weights:
+        return {
+            "attention_norm": tensors.norm(f"{name}.ln_1", d),
+            "attention": attention(f"{name}.attn"),
+            "feed_forward_norm": tensors.norm(f"{name}.ln_2", d),
+            "expand": tensors.layer(f"{name}.mlp.c_fc", d, 4 * d),
+            "contract": tensors.layer(f"{name}.mlp.c_proj", 4 * d, d),
+        }
+
+    return {
+        "token_embeddings": tensors.array("wte.weight", config["vocab_size"], d),
+        "position_embeddings": tensors.array("wpe.weight", config["n_positions"], d),
+        "blocks": [block(f"h.{number}") for number in range(config["n_layer"])],
+        "heads": config["n_head"],
+        "final_norm": tensors.norm("ln_f", d),
+    }
+
+
+def bert_weights(path: Path, config: dict[str, Any]) -> Weights:
+    tensors, d, wide = Tensors(path, "bert."), config["hidden_size"], config["intermediate_size"]
+    layer = tensors.transposed_layer
+
+    def embeddings(kind: str, count: str) -> Array:
+        return tensors.array(f"embeddings.{kind}_embeddings.weight", config[count], d)
+
+    def attention(name: str) -> Weights:
+        parts = {part: layer(f"{name}.self.{part}", d, d) for part in ("query", "key", "value")}
+        return parts | {"output": layer(f"{name}.output.dense", d, d)}
+
+    def block(name: str) -> Weights:
+        return {
+            "attention": attention(f"{name}.attention"),
+            "attention_norm": tensors.norm(f"{name}.attention.output.LayerNorm", d),
+            "expand": layer(f"{name}.intermediate.dense", d, wide),
+            "contract": layer(f"{name}.output.dense", wide, d),
+            "feed_forward_norm": tensors.norm(f"{name}.output.LayerNorm", d),
+        }
+
+    return {
+        "token_embeddings": embeddings("word", "vocab_size"),
+        "position_embeddings": embeddings("position", "max_position_embeddings"),
+        "segment_embedding": embeddings("token_type", "type_vocab_size")[0],
+        "embedding_norm": tensors.norm("embeddings.LayerNorm", d),
+        "blocks": [block(f"encoder.layer.{n}") for n in range(config["num_hidden_layers"])],
+        "heads": config["num_attention_heads"],
+        "word_head": {
+            "transform": layer("cls.predictions.transform.dense", d, d),
+            "norm": tensors.norm("cls.predictions.transform.LayerNorm", d),
+            "bias": tensors.array("cls.predictions.bias", config["vocab_size"]),
+        },
+    }

@@ -1,0 +1,224 @@
+"""The reference on the real GPT-2 and BERT, against figures computed with transformers."""
+
+import json
+import os
+import re
+import shutil
+import socket
+import warnings
+
+import numpy as np
+import pytest
+from support import KIT, ROOT, grade, refused, solved, write
+
+PUBLISHED = json.loads((ROOT / "tests/published_models.json").read_bytes())
+PROMPTS, GAPS = PUBLISHED["gpt2"]["prompts"], PUBLISHED["bert"]["inputs"]
+LOGITS, PROBABILITIES = 1e-3, 1e-4
+
+models, files = (KIT.modules.load(ROOT / f"demos/{name}.py") for name in ("models", "model_files"))
+ex13, ex16, ex17 = (KIT.modules.solution(KIT.lesson_id(n)) for n in ("13", "16", "17"))
+each_prompt = pytest.mark.parametrize("case", PROMPTS, ids=lambda case: case["prompt"])
+
+
+def fetched(source):
+    try:
+        return files.locate(source, None)
+    except files.Unreachable as error:
+        if os.environ.get("CI"):
+            raise
+        warnings.warn(f"Skipping the tests of {source.name}: {error}", stacklevel=1)
+        pytest.skip(str(error))
+
+
+@pytest.fixture(scope="module")
+def gpt2_folder():
+    return fetched(models.GPT2)
+
+
+@pytest.fixture(scope="module")
+def bert_folder():
+    return fetched(models.BERT)
+
+
+@pytest.fixture(scope="module")
+def gpt2(gpt2_folder):
+    return models.load_gpt2(gpt2_folder)
+
+
+@pytest.fixture(scope="module")
+def bert(bert_folder):
+    return models.load_bert(bert_folder)
+
+
+@pytest.fixture
+def offline(tmp_path):
+    return {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path / "empty")}
+
+
+def demo(lesson, *args, **options):
+    return grade("demo", lesson, "--reference", *args, **options).stdout
+
+
+def refusal(lesson, *args, **options):
+    return refused("demo", lesson, "--reference", *args, **options)
+
+
+def assert_bars(output, expected):
+    drawn = re.findall(r"^(\S+) +(\d\.\d{4})  █", output, re.MULTILINE)
+    assert [label.replace("␣", " ") for label, _ in drawn] == [
+        one.get("token") or one["word"] for one in expected
+    ]
+    assert [float(figure) for _, figure in drawn] == pytest.approx(
+        [one["probability"] for one in expected], abs=PROBABILITIES
+    )
+
+
+def test_the_models_are_the_published_ones():
+    for source, published in (models.GPT2, PUBLISHED["gpt2"]), (models.BERT, PUBLISHED["bert"]):
+        assert (source.repository, source.revision) == (published["model"], published["revision"])
+
+
+@each_prompt
+def test_gpt2_gives_the_published_and_the_recorded_logits(gpt2, case):
+    ids = gpt2.encode(case["prompt"])
+    assert ids == case["token_ids"]
+    logits = ex17.gpt2_forward(ids, gpt2.weights)
+    assert logits.dtype == np.float32
+    logits = logits.astype(np.float64)
+    row = logits[-1]
+    for (token, probability), one in zip(ex13.top_tokens(row, gpt2.vocabulary, 5), case["top5"]):
+        assert token == one["token"] == gpt2.vocabulary[one["id"]]
+        assert probability == pytest.approx(one["probability"], abs=PROBABILITIES)
+        assert row[one["id"]] == pytest.approx(one["logit"], abs=LOGITS)
+    assert np.logaddexp.reduce(row) == pytest.approx(case["logsumexp"], abs=LOGITS)
+    loss = np.log(ex13.prompt_perplexity(logits, ids))
+    assert loss == pytest.approx(case["prompt_loss_nats"], abs=LOGITS)
+
+    with np.load(ROOT / "corpora/gpt2_logits.npz") as recorded:
+        place = recorded["prompts"].tolist().index(case["prompt"])
+        assert np.abs(recorded["last_rows"][place] - row).max() < LOGITS
+        if place == 0:
+            assert recorded["first_prompt_ids"].tolist() == ids
+            assert np.abs(recorded["first_prompt_rows"] - logits).max() < LOGITS
+
+
+@each_prompt
+def test_gpt2_writes_the_published_text_through_its_cache(gpt2, case):
+    cache, unseen, written = ex17.empty_cache(gpt2.weights), case["token_ids"], []
+    for _ in case["greedy_ids"]:
+        logits, cache = ex17.gpt2_step(unseen, gpt2.weights, cache)
+        unseen = [int(logits[-1].argmax())]
+        written += unseen
+    assert written == case["greedy_ids"]
+    assert ex13.decode(written, gpt2.vocabulary) == case["greedy_text"]
+
+
+def test_the_recorded_tokens_are_the_tokenizers(gpt2):
+    assert json.loads((ROOT / "corpora/gpt2_tokens.json").read_bytes()) == gpt2.vocabulary
+
+
+@pytest.mark.parametrize("case", GAPS, ids=lambda case: " ".join(case["tokens"]))
+def test_bert_fills_the_published_gaps(bert, case):
+    ids = bert.encode(" ".join(case["tokens"]))
+    assert ids == case["token_ids"]
+    row = ex16.bert_logits(ids, bert.weights)[case["tokens"].index("[MASK]")]
+    best = ex13.top_tokens(row, bert.vocabulary, 100)
+    assert best[0][0] == case["unfiltered_top"]
+    words = [(word, probability) for word, probability in best if re.fullmatch("[a-z]+", word)]
+    assert words[:5] == [
+        (one["word"], pytest.approx(one["probability"], abs=PROBABILITIES))
+        for one in case["top5_lowercase_words"]
+    ]
+
+
+def test_bert_reads_capitals_accents_and_parts_of_words(bert):
+    tokens = [bert.vocabulary[id] for id in bert.encode("Café[MASK], snowboarding 🙂")]
+    assert tokens == ["cafe", "[MASK]", ",", "snow", "##boarding", "[UNK]"]
+
+
+def test_demo_13_needs_no_model_for_a_recorded_prompt(offline):
+    assert_bars(demo(13, "--prompt", PROMPTS[1]["prompt"], env=offline), PROMPTS[1]["top5"])
+
+
+def test_demo_13_runs_a_folders_model_and_borrows_the_forward_pass(gpt2_folder, tmp_path, offline):
+    write(tmp_path, solved("ex10_softmax", "ex13_gpt2_logits", folder="exercises/"))
+    output = grade("demo", 13, "--model", gpt2_folder, cwd=tmp_path, env=offline).stdout
+    assert_bars(output, PROMPTS[0]["top5"])
+    assert "recorded" not in output
+
+
+def test_demo_16_fills_the_gap_and_draws_attention(bert_folder):
+    output = demo(16, "--prompt", "The capital of France is [MASK].")
+    assert_bars(output, GAPS[2]["top5_lowercase_words"])
+    assert len(re.findall(r"^\[MASK\] +(?:[░▒▓█]+ *){9}$", output, re.MULTILINE)) == 2
+
+
+def test_demo_17_writes_and_draws_a_triangle(gpt2_folder):
+    case = PROMPTS[1]
+    output = demo(17, "--prompt", case["prompt"], "--tokens", 12, env={"HF_HUB_OFFLINE": "1"})
+    assert f"{case['prompt']}{case['greedy_text']}\n\nNew tokens: 12," in output
+    rows = [line for line in output.splitlines() if re.fullmatch(r"\S+ +([░▒▓█]+ *)+", line)]
+    assert [len(row.split()) - 1 for row in rows] == list(range(1, 8))
+
+
+@pytest.mark.parametrize(
+    ("lesson", "prompt", "reason"),
+    [
+        (13, "", "The prompt is empty"),
+        (16, " ", "The prompt is empty"),
+        (17, "", "The prompt is empty"),
+        (16, "the cat sat", "exactly one [MASK]"),
+        (16, "the [MASK] [MASK]", "exactly one [MASK]"),
+        (13, "Not recorded", "GPT-2 (550 MB) could not be downloaded"),
+    ],
+)
+def test_refusals_that_need_no_model(offline, lesson, prompt, reason):
+    assert reason in refusal(lesson, "--prompt", prompt, env=offline)
+
+
+def test_a_text_too_long_for_gpt2_is_refused(gpt2_folder):
+    assert "1,025 tokens, and GPT-2 reads at most 1,024" in refusal(13, "--prompt", " a" * 1025)
+    assert "a prompt of 5 and 1,020 new tokens" in refusal(17, "--tokens", 1020)
+
+
+def test_a_text_too_long_for_bert_is_refused(bert_folder):
+    line = refusal(16, "--prompt", "a " * 510 + "[MASK]")
+    assert "513 tokens, and BERT reads at most 512" in line
+
+
+def test_a_dead_connection_gets_one_line_with_the_way_out(offline):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        hub = f"http://127.0.0.1:{deaf.getsockname()[1]}"
+        env = offline | {"HF_HUB_OFFLINE": "0", "HF_ENDPOINT": hub, "no_proxy": "127.0.0.1"}
+        line = refusal(16, env=env)
+    assert "config.json, vocab.txt, model.safetensors" in line
+    assert "--model FOLDER" in line
+
+
+def test_an_outdated_extra_is_named(tmp_path):
+    write(tmp_path, {"tokenizers-0.23.3.dist-info/METADATA": "Name: tokenizers\nVersion: 0.23.3\n"})
+    line = refusal(16, env={"PYTHONPATH": str(tmp_path)})
+    assert line.endswith("pip install --upgrade tokenizers")
+
+
+def test_a_folder_without_the_model_is_refused(tmp_path):
+    assert "There is no folder" in refusal(17, "--model", tmp_path / "absent")
+    write(tmp_path, {"config.json": "{}"})
+    assert "lacks tokenizer.json, model.safetensors" in refusal(17, "--model", tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("file", "damage", "reason"),
+    [
+        ("model.safetensors", lambda data: data[:-9], "model.safetensors is damaged"),
+        ("vocab.txt", lambda data: data[:9999], "vocab.txt is damaged"),
+        ("config.json", lambda data: data.replace(b'"bert"', b'"gpt2"'), "model of type gpt2"),
+        ("config.json", lambda data: data.replace(b"128", b"64"), "config.json implies"),
+    ],
+)
+def test_a_damaged_file_is_named(bert_folder, tmp_path, file, damage, reason):
+    for name in models.BERT.files:
+        shutil.copyfile(bert_folder / name, tmp_path / name)
+    write(tmp_path, {file: damage((tmp_path / file).read_bytes())})
+    assert reason in refusal(16, "--model", tmp_path)
