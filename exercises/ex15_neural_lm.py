@@ -65,6 +65,10 @@ your functions. Loops pass the checks, but the demo needs the speed of @. In
 numpy, x.T swaps rows with columns, x.reshape(rows, -1) deals the same numbers
 into that many rows, and x[[2, 0, 2]] picks out rows 2, 0 and 2.
 
+A network this small need not beat a well-smoothed table, and the demo puts it
+next to the one of lesson 14. What sets it apart is how it grows: it can take a
+longer context or more layers, and be trained in just the same way.
+
 Questions to think about:
 
 1. Lesson 11 started from all zeros. Why would that fail here?

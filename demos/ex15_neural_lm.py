@@ -1,0 +1,183 @@
+"""Train the neural model, set it against the counted ones, and let it write."""
+
+import math
+import textwrap
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pictures import WIDTH, bars, curves, escaped, heading
+from rich.console import Console
+from texts import MOST_SCORED, commonest, held_out_text, require_length, split, training_text
+from tqdm import trange
+
+Array = NDArray[np.float64]
+Windows = NDArray[np.int64]  # in each row, the ids of a context and then that of its target
+Network = dict[str, Array]
+Contexts = list[list[int]]
+Table = dict[str, dict[str, int]]
+
+CONTEXT_LENGTH = 4
+DIMENSION = 16
+HIDDEN_SIZE = 128
+# With a larger batch or vocabulary numpy turns to threads, which crawl on a busy machine.
+BATCH_SIZE = 32
+MOST_SYMBOLS = 100
+FIRST_RATE = 0.4
+PASSES = 8
+FEWEST_STEPS, MOST_STEPS = 500, 24_000
+CURVE_POINTS = 12
+CURVE_WINDOWS = 3000
+SHORTEST_CORPUS = 100
+MOST_TRAINED = 1_100_000
+SAMPLE_LENGTH = 300
+UNKNOWN = "\N{REPLACEMENT CHARACTER}"
+
+
+def demo(
+    console: Console,
+    borrow: Callable[[str], Callable[..., Any]],
+    count_symbols: Callable[[str], dict[str, int]],
+    vocabulary: Callable[[str], list[str]],
+    uniform_draws: Callable[[int, int], list[float]],
+    pick: Callable[[dict[str, int], float], str],
+    count_ngrams: Callable[[str, int], Table],
+    ngram_loss: Callable[[Table, int, str], float],
+    smoothed_perplexity: Callable[[Table, int, str, int, float], float],
+    softmax: Callable[[Array], Array],
+    random_network: Callable[[int, int, int, int, int], Network],
+    embed_contexts: Callable[[Array, Contexts], Array],
+    hidden_and_logits: Callable[[Network, Array], tuple[Array, Array]],
+    batch_loss: Callable[[Array, list[int]], float],
+    backpropagate: Callable[[Network, Contexts, list[int]], Network],
+    training_step: Callable[[Network, Network, float], Network],
+    corpus: str | None = None,
+) -> None:
+    kneser_ney_tables = borrow("kneser_ney_tables")
+    held_out_perplexity = borrow("held_out_perplexity")
+    training, held_out = texts_of(corpus, count_symbols)
+    symbols = vocabulary(training + held_out)
+    seen, unseen = windows_of(training, symbols), windows_of(held_out, symbols)
+
+    def logits_of(network: Network, contexts: Contexts) -> Array:
+        inputs = np.asarray(embed_contexts(network["embeddings"], contexts))
+        return np.asarray(hidden_and_logits(network, inputs)[1])
+
+    def loss_on(network: Network, windows: Windows) -> float:
+        return batch_loss(logits_of(network, windows[:, :-1].tolist()), windows[:, -1].tolist())
+
+    def learn(network: Network, batch: Windows, rate: float) -> Network:
+        gradients = backpropagate(network, batch[:, :-1].tolist(), batch[:, -1].tolist())
+        return as_arrays(training_step(network, as_arrays(gradients), rate))
+
+    history = train(
+        random_network(len(symbols), CONTEXT_LENGTH, DIMENSION, HIDDEN_SIZE, 0), seen, learn
+    )
+    network = history[max(history)]
+    draw_losses(console, history, {"training": seen, "held out": unseen}, loss_on)
+
+    tables = {length: count_ngrams(training, length) for length in range(1, CONTEXT_LENGTH + 1)}
+    longest = tables[CONTEXT_LENGTH]
+    counted_loss = ngram_loss(longest, CONTEXT_LENGTH, held_out)
+    scores = {f"counted, context {CONTEXT_LENGTH}": math.exp(counted_loss)}
+    for length, table in tables.items():
+        same_steps = held_out[CONTEXT_LENGTH - length :]
+        scores[f"add-one, context {length}"] = smoothed_perplexity(
+            table, length, same_steps, len(symbols), 1.0
+        )
+    scores[f"Kneser-Ney, context {CONTEXT_LENGTH}"] = held_out_perplexity(
+        kneser_ney_tables(training, CONTEXT_LENGTH), held_out, len(symbols)
+    )
+    scores[f"neural, context {CONTEXT_LENGTH}"] = math.exp(loss_on(network, unseen))
+    caption = (
+        f"Each model learned from the same {len(training):,} symbols and predicts the same "
+        f"{len(unseen):,} others. Lower is better, and the lowest here is "
+        f'"{min(scores, key=lambda name: scores[name])}". The network holds '
+        f"{sum(array.size for array in network.values()):,} numbers, and the table of the same "
+        f"context length {sum(map(len, longest.values())):,} counts."
+    )
+    console.print(heading("Held-out perplexity", caption))
+    console.print(bars(scores, scores.values(), digits=2))
+
+    text = held_out[:CONTEXT_LENGTH]
+    for u in uniform_draws(0, SAMPLE_LENGTH):
+        context = [symbols.index(symbol) for symbol in text[-CONTEXT_LENGTH:]]
+        probabilities = softmax(logits_of(network, [context])[0])
+        # pick takes whole counts of at least 1.
+        text += pick({s: 1 + int(p * 1e9) for s, p in zip(symbols, probabilities)}, u)
+    draw_sample(console, text)
+
+
+def texts_of(corpus: str | None, count_symbols: Callable[[str], dict[str, int]]) -> tuple[str, str]:
+    """The training and held-out texts, with one unknown symbol in place of all the rarest."""
+    if corpus is None:
+        training, held_out = training_text(), held_out_text()
+    else:
+        require_length(corpus, SHORTEST_CORPUS)
+        training, held_out = split(corpus)
+    training, held_out = training[-MOST_TRAINED:], held_out[:MOST_SCORED]
+    known = set(commonest(count_symbols(training), MOST_SYMBOLS - 1))
+    strangers = {ord(symbol): UNKNOWN for symbol in set(training + held_out) - known}
+    return training.translate(strangers), held_out.translate(strangers)
+
+
+def windows_of(text: str, symbols: list[str]) -> Windows:
+    id_of = {symbol: place for place, symbol in enumerate(symbols)}
+    ids = np.array([id_of[symbol] for symbol in text], dtype=np.int64)
+    return np.lib.stride_tricks.sliding_window_view(ids, CONTEXT_LENGTH + 1)
+
+
+def as_arrays(network: Network) -> Network:
+    """A right answer may hold lists where ours holds arrays."""
+    return {name: np.asarray(array) for name, array in network.items()}
+
+
+def train(
+    network: Network, windows: Windows, learn: Callable[[Network, Windows, float], Network]
+) -> dict[int, Network]:
+    """Learn from random batches, and return the network as it was at some of the steps."""
+    steps = min(max(PASSES * len(windows) // BATCH_SIZE, FEWEST_STEPS), MOST_STEPS)
+    kept = {steps * point // CURVE_POINTS for point in range(1, CURVE_POINTS + 1)}
+    rng = np.random.default_rng(0)
+    history = {0: network}
+    for done in trange(steps, desc="Training", unit="step", leave=False, disable=None):
+        batch = windows[rng.integers(len(windows), size=BATCH_SIZE)]
+        network = learn(network, batch, FIRST_RATE * (1 - done / steps))
+        if done + 1 in kept:
+            history[done + 1] = network
+    return history
+
+
+def draw_losses(
+    console: Console,
+    history: dict[int, Network],
+    texts: dict[str, Windows],
+    loss_on: Callable[[Network, Windows], float],
+) -> None:
+    losses = {}
+    for name, windows in texts.items():
+        sample = windows[:: math.ceil(len(windows) / CURVE_WINDOWS)]
+        losses[name] = [loss_on(network, sample) for network in history.values()]
+    caption = (
+        f"{max(history):,} steps of {BATCH_SIZE} contexts each, at a rate that falls from "
+        f"{FIRST_RATE} to 0. On a sample of the training text the loss goes from "
+        f"{losses['training'][0]:z.2f}, a blind guess, to {losses['training'][-1]:z.2f}. "
+        "On a sample of the held-out text, which no step used, it ends at "
+        f"{losses['held out'][-1]:z.2f}."
+    )
+    console.print(heading("The network learns", caption))
+    series = {name: (list(history), values) for name, values in losses.items()}
+    console.print(curves(series, "steps", "loss in nats"))
+
+
+def draw_sample(console: Console, text: str) -> None:
+    caption = (
+        f"It starts from {CONTEXT_LENGTH} held-out symbols, and only ever sees the last "
+        f"{CONTEXT_LENGTH}."
+    )
+    if UNKNOWN in text:
+        caption += f" {escaped(UNKNOWN)} stands for any symbol that is rare or new."
+    console.print(heading("What the network writes", caption))
+    for line in text.split("\n"):
+        console.print(textwrap.fill(escaped(line), WIDTH))
