@@ -84,14 +84,12 @@ class LessonFile(pytest.File):
 
 class ExerciseItem(pytest.Item):
     def runtest(self) -> None:
-        from grader.reports.terminal import explanation
-        from grader.reports.text import for_log
+        from grader.reports.terminal import as_text, explanation
 
         lesson = self.config.stash[KITS][self.path.parents[2]].result(self.path.stem)
         [exercise] = (exercise for exercise in lesson.exercises if exercise.name == self.name)
         if exercise.status != "passed":
-            lines = (line.text for line in explanation(lesson.file, exercise))
-            pytest.fail(for_log("\n".join(lines)), pytrace=False)
+            pytest.fail(as_text(explanation(lesson.file, exercise)), pytrace=False)
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, f"{self.path.stem}.{self.name}"

@@ -29,11 +29,15 @@ class ExerciseResult(Struct, kw_only=True):
     max_score: int
     message: str = ""
     mistake: str | None = None
+    advice: str = ""
+    """The part of the message that explains that mistake."""
     caused_by: str | None = None
     """The exercise that this one calls, and without whose fault it would pass."""
     failed_checks: list[str] = []
     failure: Failure | None = None
     grader_fault: bool = False
+    code_hash: str | None = None
+    """In a class, for the copying flag. A short function has none."""
 
 
 class LessonResult(Struct, kw_only=True):
@@ -49,6 +53,18 @@ class LessonResult(Struct, kw_only=True):
         return all(exercise.status == "passed" for exercise in self.exercises)
 
 
+class Adjustment(Struct):
+    what: str
+    before: int | None
+    after: int | None
+    reason: str
+
+    def __str__(self) -> str:
+        before = "no score" if self.before is None else self.before
+        change = "" if self.after is None else f": {before} became {self.after}"
+        return f"{self.what}{change}{f' ({self.reason})' if self.reason else ''}."
+
+
 class LearnerResult(Struct, kw_only=True):
     id: str
     name: str = ""
@@ -60,6 +76,9 @@ class LearnerResult(Struct, kw_only=True):
     score: int | None
     max_score: int
     notes: list[str]
+    doubts: list[str] = []
+    """About whose work this is. They are for the instructor alone."""
+    adjustments: list[Adjustment] = []
     lessons: list[LessonResult]
 
     @property
@@ -67,10 +86,18 @@ class LearnerResult(Struct, kw_only=True):
         return [exercise for lesson in self.lessons for exercise in lesson.exercises]
 
 
+class Resemblance(Struct):
+    learner: str
+    other: str | None
+    """Another learner, or None for the public solutions."""
+    exercises: list[str]
+
+
 class Results(Struct, kw_only=True):
     format: int = 1
     seed: int | None
     learners: list[LearnerResult]
+    resemblances: list[Resemblance] = []
 
 
 def total(scores: list[int | None]) -> int | None:

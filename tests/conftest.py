@@ -2,6 +2,7 @@ import os
 from contextlib import closing
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
+os.environ.pop("GITHUB_STEP_SUMMARY", None)
 
 import pytest
 from hypothesis import settings

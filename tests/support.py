@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import shutil
 import subprocess
 import sys
 import sysconfig
@@ -23,6 +24,14 @@ if not any(Path(GRADE[0]).parent.glob("grade*")):
     GRADE = [sys.executable, "-P", "-m", "grader"]
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="confinement needs Linux")
 COUNTING, PROBABILITIES, GREEDY = KIT.ids[:3]
+
+
+def program(name):
+    """A program that CI must have, and that a test elsewhere may go without."""
+    if not (path := shutil.which(name)) and not os.environ.get("CI"):
+        pytest.skip(f"{name} is not installed")
+    assert path, f"{name} is not installed"
+    return path
 
 
 def grade(*args, cwd=None, env=None, code=0, kernel=None):

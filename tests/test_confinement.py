@@ -44,7 +44,7 @@ PROBES = {
     "change-a-time": "os.utime({file!r}, (0, 0))",
     "rename-a-file": "os.rename({file!r}, {file!r})",
     "make-a-folder": "os.mkdir({folder!r} + '/new'); os.rmdir({folder!r} + '/new')",
-    "make-a-file-in-memory": "os.close(os.memfd_create('x'))",
+    "make-a-file-in-memory": "assert ctypes.CDLL(None).memfd_create(b'x', 0) >= 0",
     "connect-by-tcp": "socket.create_connection(('127.0.0.1', {tcp}), 5).close()",
     "send-by-udp": "socket.socket(type=socket.SOCK_DGRAM).sendto(b'x', ('127.0.0.1', {udp}))",
     "connect-by-unix-socket": "socket.socket(socket.AF_UNIX).connect({unix!r})",

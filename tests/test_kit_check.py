@@ -62,3 +62,14 @@ def test_a_missing_data_file_is_the_graders_fault(kit):
     for exercise in learner["lessons"][0]["exercises"]:
         assert exercise["status"] == "ungraded"
         assert "cat_and_dog.txt" in exercise["message"]
+
+
+def test_a_new_kit_is_sound_and_can_grow(tmp_path):
+    grade("kit", "new", tmp_path / "kit")
+    grade("kit", "new", tmp_path / "kit", "--lesson", "sorting")
+    assert "has a lesson on sorting" in refused(
+        "kit", "new", tmp_path / "kit", "--lesson", "sorting"
+    )
+    assert grade("kit", "check", "--kit", tmp_path / "kit").stdout.count("sound") == 2
+    grade("--kit", tmp_path / "kit", "handout", tmp_path / "handout")
+    assert "20/20" in grade("--kit", tmp_path / "kit", "check", tmp_path / "kit/solutions").stdout

@@ -147,7 +147,7 @@ def test_a_roster_adds_those_who_handed_in_nothing(tmp_path, roster):
         ("b", "B", 0),
         ("z", "", 1),
     ]
-    assert found["z"].notes == ["Not on the roster."]
+    assert found["z"].doubts == ["Not on the roster."]
 
 
 def test_a_groups_mark_goes_to_each_member(tmp_path):

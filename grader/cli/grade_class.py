@@ -1,44 +1,83 @@
 """`grade class`."""
 
 from argparse import Namespace
+from contextlib import AbstractContextManager, closing
+from pathlib import Path
 
+from grader.cli.console import show, with_progress
 from grader.cli.judging import judge_for
+from grader.course import adjustments
+from grader.course.copying import resemblances
+from grader.course.outputs import write_outputs
+from grader.course.pool import Pool, Terms, local_pool, usable_cores
+from grader.course.run import ClassRun
+from grader.course.store import Store
+from grader.errors import BadInput
+from grader.intake.classes import class_at
+from grader.intake.roster import read_roster, with_roster
+from grader.kit.locate import live
+from grader.reports.job_summary import add_to_job_summary, class_markdown
+from grader.reports.summary import class_summary
+from grader.result import Results
 from grader.worker.launch import require_confinement
+from grader.writing import replace_file
 
 
 def run(options: Namespace) -> int:
+    if options.out.resolve() == options.path.resolve():
+        raise BadInput("--out is the folder of submissions itself. Choose another.")
     with judge_for(options) as judge:
-        from contextlib import closing
-
-        from grader.cli.console import show, with_progress
-        from grader.course.outputs import write_outputs
-        from grader.course.pool import Terms, local_pool, usable_cores
-        from grader.course.run import ClassRun
-        from grader.course.store import Store
-        from grader.errors import BadInput
-        from grader.intake.classes import class_at
-        from grader.intake.roster import read_roster, with_roster
-        from grader.reports.summary import class_summary
-        from grader.result import Results
-
-        kit = judge.kit
+        kit = live(judge.kit, "Grading a class")
         chosen = kit.select(options.lessons)
         hand_ins = class_at(options.path, options.out, kit.ids)
         if options.roster:
             hand_ins = with_roster(hand_ins, read_roster(options.roster))
-        if options.out.resolve() == options.path.resolve():
-            raise BadInput("--out is the folder of submissions itself. Choose another.")
-        if options.sandbox:
+        if options.sandbox and not options.scheduler:
             require_confinement(judge.launcher)
-    jobs = min(options.jobs or usable_cores(), len(hand_ins))
     with closing(Store(options.out)) as store:
-        terms = Terms(kit.root, store.seed(options.seed), judge.limits, options.sandbox)
+        terms = Terms(
+            kit.root, kit.settings, store.seed(options.seed), judge.limits, options.sandbox
+        )
         grading = ClassRun(kit, terms, store, chosen)
-        with local_pool(jobs) as pool:
-            ready = with_progress(grading.results(hand_ins, pool, jobs), len(hand_ins), "learner")
+        file = _adjustments_file(options, store)
+        grading.rules = adjustments.read_rules(file, kit, grading.ids, hand_ins)
+        store.remember("adjustments", str(file.resolve()) if options.adjustments else None)
+        with _pool(options, terms, len(hand_ins)) as pool:
+            ready = with_progress(grading.results(hand_ins, pool), len(hand_ins), "learner")
             learners = sorted(ready, key=lambda learner: learner.id)
         results = Results(seed=terms.seed, learners=learners)
+        results.resemblances = resemblances(learners, kit)
         write_outputs(results, options.out)
         left_out = len(store.learners() - {learner.id for learner in learners})
+    add_to_job_summary(class_markdown(results))
     show(class_summary(results, grading.graded, left_out, options.out))
     return 3 if any(e.grader_fault for learner in learners for e in learner.exercises) else 0
+
+
+def _adjustments_file(options: Namespace, store: Store) -> Path:
+    """The file that was named, now or in an earlier run, else one in the output folder."""
+    usual: Path = options.out / adjustments.FILE
+    blank = ",".join(adjustments.COLUMNS) + "\n"
+    if named := options.adjustments or store.remember("adjustments", None):
+        if not Path(named).is_file():
+            raise BadInput(
+                f"The adjustments file {named} is not there. Name it with --adjustments."
+            )
+        if usual.exists() and not usual.samefile(named) and usual.read_bytes() != blank.encode():
+            raise BadInput(f"Both {usual} and {named} hold adjustments. Move them into one.")
+        return Path(named)
+    if not usual.exists():
+        replace_file(usual, blank)
+    return usual
+
+
+def _pool(options: Namespace, terms: Terms, learners: int) -> AbstractContextManager[Pool]:
+    if not options.scheduler:
+        return local_pool(terms, min(options.jobs or usable_cores(), learners))
+    try:
+        from grader.course.cluster import cluster_pool
+    except ImportError as error:
+        raise BadInput(
+            '--scheduler needs Dask. In the clone, run: pip install ".[dask]"'
+        ) from error
+    return cluster_pool(options.scheduler, terms)

@@ -1,7 +1,9 @@
 """`grade kit`."""
 
+import shlex
 from argparse import Namespace
 
+from grader.authoring.scaffold import new_lesson
 from grader.authoring.verify import problems
 from grader.cli.console import say, show
 from grader.cli.judging import judge_for
@@ -13,6 +15,14 @@ from grader.kit.locate import live, open_kit
 from grader.reports.terminal import Line, wrapped
 from grader.reports.text import counted
 from grader.writing import replace_file
+
+
+def new(options: Namespace) -> None:
+    paths = new_lesson(options.folder, options.lesson)
+    say("Wrote a lesson that works, for you to replace with your own:")
+    show(Line(f"  {path}") for path in paths)
+    flag = f"--kit {shlex.quote(str(options.folder))}"
+    say(f"After editing, run `grade kit stubs {flag}` and `grade kit check {flag}`.")
 
 
 def check(options: Namespace) -> int:

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import os
 import sys
+from contextlib import ExitStack
 from importlib import import_module
 
 from grader.cli.parser import parse
 from grader.errors import BadInput, GraderFault
+from grader.worker.launch import start_launcher
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -19,7 +21,12 @@ def main(argv: list[str] | None = None) -> int:
         module, function = options.run.split(":")
         if module != "demo":  # only a real model gains from threads, and they make forking unsafe
             os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-        code: int | None = getattr(import_module(f"grader.cli.{module}"), function)(options)
+        with ExitStack() as started:
+            # Started first, so that the worker loads numpy while the command does.
+            if "sandbox" in options and not getattr(options, "reference", False):
+                options.launcher = start_launcher(options.megabytes, options.sandbox)
+                started.callback(options.launcher.close)
+            code: int | None = getattr(import_module(f"grader.cli.{module}"), function)(options)
         sys.stdout.flush()
         return code or 0
     except BadInput as error:

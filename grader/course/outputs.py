@@ -1,14 +1,52 @@
 """Write a class's reports into its output folder."""
 
+import hashlib
+import re
+from collections import Counter
 from pathlib import Path
 
 import msgspec
 
+from grader.reports.feedback import feedback_page
+from grader.reports.junit import junit_xml
+from grader.reports.markup import GENERATOR
+from grader.reports.overview import overview_page
 from grader.reports.spreadsheet import grades_csv
 from grader.result import Results
 from grader.writing import replace_file
 
+# Safe on every file system and in a link. Windows keeps the others for devices.
+PLAIN_NAME = re.compile(r"(?i)(?!(con|prn|aux|nul|com\d|lpt\d)(\.|$))[a-z0-9][a-z0-9_.@-]{0,63}")
+
 
 def write_outputs(results: Results, folder: Path) -> None:
+    pages = page_names([learner.id for learner in results.learners])
     replace_file(folder / "results.json", msgspec.json.encode(results))
+    _write_feedback(results, pages, folder / "feedback")
+    replace_file(folder / "junit.xml", junit_xml(results))
+    replace_file(folder / "report.html", overview_page(results, pages))
     replace_file(folder / "grades.csv", grades_csv(results))
+
+
+def page_names(ids: list[str]) -> dict[str, str]:
+    """A file name for each learner: their id, unless that is unsafe or only differs by case."""
+    alike = Counter(id.lower() for id in ids)
+
+    def name(id: str) -> str:
+        if PLAIN_NAME.fullmatch(id) and alike[id.lower()] == 1:
+            return id
+        letters = re.sub(r"[^A-Za-z0-9]+", "-", id).strip("-")[:40]
+        return f"{letters or 'learner'}~{hashlib.sha256(id.encode()).hexdigest()[:12]}"
+
+    return {id: f"{name(id)}.html" for id in ids}
+
+
+def _write_feedback(results: Results, pages: dict[str, str], folder: Path) -> None:
+    earlier = {path.name: path for path in folder.glob("*.html")}
+    for learner in results.learners:
+        page, path = feedback_page(learner).encode(), earlier.pop(pages[learner.id], None)
+        if not path or path.read_bytes() != page:
+            replace_file(folder / pages[learner.id], page)
+    for path in earlier.values():  # of learners who are no longer in the results
+        if GENERATOR.encode() in path.read_bytes():
+            path.unlink()

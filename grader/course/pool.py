@@ -8,17 +8,17 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Iterator
-from concurrent.futures import Executor, ProcessPoolExecutor
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
 from contextlib import contextmanager
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from grader.course.copying import add_code_hashes
 from grader.judge.judge import Judge
-from grader.kit.locate import KIT_FOLDERS, PACKAGE, open_kit
+from grader.kit.locate import code_digest, kit_files, open_kit
 from grader.limits import Limits
 from grader.result import LessonResult
 from grader.submission import Submission
@@ -29,41 +29,53 @@ class Terms(NamedTuple):
     """What every judge of one run must share."""
 
     kit: Path
+    settings: str
     seed: int
     limits: Limits
     sandbox: bool
 
     def fingerprint(self) -> bytes:
         """Sum up all that a result depends on, apart from the submission."""
-        settings = self.seed, self.limits, self.sandbox, sys.version_info[:2], np.__version__
-        digest = hashlib.sha256(repr(settings).encode())
-        files = sorted(PACKAGE.rglob("*.py"))
-        files += [path for folder in KIT_FOLDERS for path in sorted((self.kit / folder).rglob("*"))]
-        for path in files:
-            if path.is_file() and path.suffix != ".pyc":
-                digest.update(path.name.encode() + path.read_bytes())
+        versions = sys.version_info[:2], np.__version__, code_digest()
+        digest = hashlib.sha256(repr((self[1:], versions)).encode())
+        for path in kit_files(self.kit):
+            digest.update(path.name.encode() + path.read_bytes())
         return digest.digest()
 
 
+class Pool(NamedTuple):
+    submit: Callable[[Submission, list[str]], Future[list[LessonResult]]]
+    jobs: int
+
+
+_judges: dict[tuple[Terms, int], Judge] = {}
+
+
 def grade_one(terms: Terms, submission: Submission, ids: list[str]) -> list[LessonResult]:
-    return _judge(terms).grade_lessons(submission, ids)
-
-
-@cache
-def _judge(terms: Terms) -> Judge:
-    launcher = start_launcher(terms.limits.megabytes, terms.sandbox, warm=True)
-    kit = open_kit(terms.kit)
+    if (key := (terms, threading.get_ident())) not in _judges:
+        launcher = start_launcher(terms.limits.megabytes, terms.sandbox, warm=True)
+        _judges[key] = Judge(
+            open_kit(terms.kit, terms.settings), launcher, terms.limits, terms.seed
+        )
     if terms.sandbox:
-        require_confinement(launcher)
-    return Judge(kit, launcher, terms.limits, terms.seed)
+        require_confinement(_judges[key].launcher)
+    lessons = _judges[key].grade_lessons(submission, ids)
+    add_code_hashes(lessons, submission)
+    return lessons
+
+
+def close_judges(kit: Path) -> None:
+    """For a process that outlives the run."""
+    for key in [key for key in list(_judges) if key[0].kit == kit]:
+        _judges.pop(key).launcher.close()
 
 
 @contextmanager
-def local_pool(jobs: int) -> Iterator[Executor]:
+def local_pool(terms: Terms, jobs: int) -> Iterator[Pool]:
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
     pool = ProcessPoolExecutor(jobs, context, initializer=_follow_parent)
     try:
-        yield pool
+        yield Pool(lambda work, ids: pool.submit(grade_one, terms, work, ids), jobs)
     except BaseException:
         for judge in multiprocessing.active_children():  # do not wait for what they are grading
             judge.kill()

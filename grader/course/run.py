@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from dataclasses import dataclass, field
 
-from grader.course.pool import Terms, grade_one
+from grader.course.adjustments import Rule, adjust, picks
+from grader.course.pool import Pool, Terms
 from grader.course.store import Store, Stored
 from grader.errors import GraderFault
 from grader.intake.fingerprints import lesson_fingerprints
@@ -34,14 +35,15 @@ class ClassRun:
     chosen: list[str]
     graded: int = 0
     """How many learners had a lesson that needed grading."""
+    rules: dict[str, list[Rule]] = field(default_factory=dict)
     ids: list[str] = field(init=False)
 
     def __post_init__(self) -> None:
         # Lessons graded here before stay in the results, whichever are chosen now.
-        wanted = {*self.chosen, *self.store.lessons()}
+        wanted = {*self.chosen, *self.store.lessons().intersection(self.kit.select(None))}
         self.ids = [id for id in self.kit.ids if id in wanted]
 
-    def results(self, hand_ins: list[HandIn], pool: Executor, jobs: int) -> Iterator[LearnerResult]:
+    def results(self, hand_ins: list[HandIn], pool: Pool) -> Iterator[LearnerResult]:
         """Yield each learner's result as it is ready."""
         run = self.terms.fingerprint()
         pending: dict[Future[list[LessonResult]], Task] = {}
@@ -49,10 +51,10 @@ class ClassRun:
             for hand_in in hand_ins:
                 task = self._task(run, hand_in)
                 if stale := [id for id in self.ids if id not in task.kept]:
-                    pending[pool.submit(grade_one, self.terms, task.submission, stale)] = task
+                    pending[pool.submit(task.submission, stale)] = task
                 else:
                     yield self._result(task)
-                if len(pending) >= WAITING_PER_JOB * jobs:
+                if len(pending) >= WAITING_PER_JOB * pool.jobs:
                     yield from self._collect(pending)
             while pending:
                 yield from self._collect(pending)
@@ -62,7 +64,7 @@ class ClassRun:
             ) from error
 
     def _task(self, run: bytes, hand_in: HandIn) -> Task:
-        submission = hand_in.read(self.kit)
+        submission = hand_in.read(self.kit, picks(self.rules.get(hand_in.id, [])))
         current = lesson_fingerprints(submission, self.kit.ids, run)
         kept = {
             id: stored
@@ -86,6 +88,7 @@ class ClassRun:
         lessons = [task.kept[id].result for id in self.ids]
         handed_in = submission.handed_in or any(lesson.file for lesson in lessons)
         learner = learner_result(submission.id, lessons, submission.notes, handed_in)
-        for fact in ("name", "platform", "late", "group"):
+        for fact in ("name", "platform", "late", "group", "doubts"):
             setattr(learner, fact, getattr(task.hand_in, fact))
+        adjust(learner, self.rules.get(learner.id, []))
         return learner

@@ -52,13 +52,17 @@ class Store:
 
     def seed(self, given: int | None) -> int:
         """The seed that was given, else the one in use here, else a new one."""
-        if given is None:
-            kept = self._database.execute("SELECT value FROM settings WHERE name = 'seed'")
-            # 53 bits: the most that every reader of JSON keeps whole.
-            given = int((kept.fetchone() or [secrets.randbits(53)])[0])
+        kept = self.remember("seed", None if given is None else str(given))
+        # 53 bits: the most that every reader of JSON keeps whole.
+        return self.seed(secrets.randbits(53)) if kept is None else int(kept)
+
+    def remember(self, name: str, value: str | None) -> str | None:
+        """Keep a value for later runs. With none, return the one that was kept."""
         with self._database:
-            self._database.execute("REPLACE INTO settings VALUES ('seed', ?)", [str(given)])
-        return given
+            if value is not None:
+                self._database.execute("REPLACE INTO settings VALUES (?, ?)", [name, value])
+            kept = self._database.execute("SELECT value FROM settings WHERE name = ?", [name])
+            return next((str(value) for [value] in kept), None)
 
     def lessons(self) -> set[str]:
         return {id for [id] in self._database.execute("SELECT DISTINCT lesson FROM results")}
@@ -82,7 +86,9 @@ class Store:
     def _take_over(self, earlier: Results) -> None:
         self.seed(earlier.seed)
         for learner in earlier.learners:
-            self.save(learner.id, [Stored("", lesson) for lesson in learner.lessons])
+            # An adjusted lesson is graded afresh, so that no adjustment is made twice.
+            adjusted = {adjustment.what.partition(".")[0] for adjustment in learner.adjustments}
+            self.save(learner.id, [Stored("", x) for x in learner.lessons if x.id not in adjusted])
 
 
 def _earlier_results(folder: Path) -> Results | None:

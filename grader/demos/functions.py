@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
+from grader.demos.answers import replayer
 from grader.errors import BadInput
 from grader.judge.judge import Grading, Judge
 from grader.kit.base import Kit
@@ -20,9 +21,13 @@ Function = Callable[..., Any]
 def lesson_of(kit: Kit, name: str, latest: str) -> str:
     """The lesson that has this exercise or provided function, looking first at `latest`."""
     for id in (latest, *kit.ids):
-        if name in (*kit.exercise_names[id], *kit.lesson(id).provided):
+        if name in _names_in(kit, id):
             return id
     raise BadInput(f"This demo needs {name}, whose lesson is not in this copy of the kit.")
+
+
+def _names_in(kit: Kit, id: str) -> list[str]:
+    return [*kit.exercise_names[id], *kit.lesson(id).provided]
 
 
 class Reference:
@@ -45,17 +50,27 @@ class Learners(Reference):
         self._grading = Grading(judge, work)
 
     def require(self, names: list[str]) -> dict[str, Function]:
+        absent = {name: self._recorded(name) for name in names if not self._is_here(name)}
+        names = [name for name in names if name not in absent]
         if unsolved := self._unsolved(names):
             places = (f"{name} in {lesson_of(self.kit, name, self.lesson)}" for name in unsolved)
             ours = (
                 " To see it run on ours, add --reference." if self.kit.solution(self.lesson) else ""
             )
             raise BadInput(f"This demo runs your code. First solve {', '.join(places)}.{ours}")
-        return {name: self._own(name) for name in names}
+        return absent | {name: self._own(name) for name in names}
 
     def borrow(self, name: str) -> Function:
         """The learner's function if it works, else the reference's."""
-        return super().borrow(name) if self._unsolved([name]) else self._own(name)
+        works = self._is_here(name) and not self._unsolved([name])
+        return self._own(name) if works else super().borrow(name)
+
+    def _is_here(self, name: str) -> bool:
+        return any(name in _names_in(self.kit, id) for id in self.kit.ids)
+
+    def _recorded(self, name: str) -> Function:
+        """A handout leaves out the lessons that were not chosen."""
+        return replayer(self.kit.root, self.lesson, name)
 
     def _unsolved(self, names: list[str]) -> list[str]:
         """A missed edge is no reason to keep a demo from running."""

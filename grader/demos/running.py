@@ -33,7 +33,7 @@ EXPORTS: dict[str, Callable[[Console, str], str]] = {
 
 
 def run_demo(functions: Reference, options: dict[str, Any], save: Path | None) -> None:
-    demo = _find(functions.kit, functions.lesson)
+    demo = find_demo(functions.kit, functions.lesson)
     parameters = inspect.signature(demo).parameters
     given = {name: value for name, value in options.items() if value is not None}
     for name in sorted(given.keys() - parameters.keys()):
@@ -77,7 +77,7 @@ def read_corpus(path: Path) -> str:
     return unicodedata.normalize("NFC", text).rstrip("\n")
 
 
-def _find(kit: Kit, lesson: str) -> Callable[..., None]:
+def find_demo(kit: Kit, lesson: str) -> Callable[..., None]:
     path = kit.root / "demos" / f"{lesson}.py"
     if not path.is_file():
         raise BadInput(f"This kit has no demo for {lesson}.")

@@ -85,7 +85,7 @@ def with_distinct_ids(hand_ins: list[HandIn]) -> list[HandIn]:
     shared = Counter(hand_in.id for hand_in in hand_ins)
     for hand_in in hand_ins:
         if shared[id := hand_in.id] > 1:
-            hand_in.notes.append(f"Another submission has the id {id} too. Check whose it is.")
+            hand_in.doubts.append(f"Another submission has the id {id} too. Check whose it is.")
             numbered = (f"{id} ({number})" for number in range(1, len(taken) + shared[id] + 2))
             hand_in.id = next(new for new in numbered if new not in taken)
             taken.add(hand_in.id)

@@ -27,11 +27,13 @@ class HandIn:
     aliases: list[str] = field(default_factory=list)
     """What else a roster may know this learner by."""
     notes: list[str] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
     zips: bool = True
 
-    def read(self, kit: Kit) -> Submission:
+    def read(self, kit: Kit, picks: dict[str, str] | None = None) -> Submission:
+        """`picks` holds the file that an instructor chose for a lesson."""
         try:
-            submission = match_files(self.id, files_in(self.entries, self.zips), kit)
+            submission = match_files(self.id, files_in(self.entries, self.zips), kit, picks or {})
         except Refused as refusal:
             unusable = dict.fromkeys(kit.ids, Unusable(str(refusal)))
             submission = Submission(id=self.id, unusable=unusable, notes=[str(refusal)])

@@ -16,12 +16,12 @@ from grader.submission import Submission, Unusable
 MAX_TOTAL_CODE = 8 * 2**20
 
 
-def match_files(id: str, files: list[File], kit: Kit) -> Submission:
+def match_files(id: str, files: list[File], kit: Kit, picks: dict[str, str]) -> Submission:
     matching = Matching(Submission(id=id), kit)
     for file in files:
         matching.read(file)
     for lesson in kit.ids:
-        matching.choose(lesson)
+        matching.choose(lesson, picks.get(lesson))
     matching.add_helpers()
     if files and not matching.submission.handed_in:
         names = ", ".join(file.path for file in files[:5])
@@ -62,8 +62,14 @@ class Matching:
         else:
             self.outlines[file.path] = outline
 
-    def choose(self, lesson: str) -> None:
-        found = next(filter(None, self._candidates(lesson)), None)
+    def choose(self, lesson: str, pick: str | None) -> None:
+        found: list[Outline] | Unusable | None
+        if pick in self.outlines:
+            found = [self.outlines[pick]]
+        elif pick:
+            found = Unusable(f"{pick} was picked for {lesson}, but no such file could be read.")
+        else:
+            found = next(filter(None, self._candidates(lesson)), None)
         if isinstance(found, Unusable):
             self.submission.unusable[lesson] = found
         elif found and len(copies := _distinct(found, lesson)) > 1:

@@ -12,6 +12,7 @@ DEFINITION = re.compile(
     r"^def +(\w+)(\((?:[^()]++|\([^()]*+\))*+\)[^:\n]*+:\s*+raise NotImplementedError)?",
     re.MULTILINE,
 )
+FUNCTION = re.compile(r"^def +(\w+)(.*(?:\n(?![^\s)]).*)*)", re.MULTILINE)
 IMPORT = re.compile(r"\b(?:from|import) ++(?:\([\w\s,]*+|[\w., ]++)")
 
 
@@ -39,10 +40,14 @@ class Outline:
         return {name for name, stub in self._definitions if not stub}
 
     @cached_property
+    def bodies(self) -> dict[str, str]:
+        """Each function's code, from the bracket after its name."""
+        return dict(FUNCTION.findall(self.code))
+
+    @cached_property
     def mentions(self) -> dict[str, set[str]]:
         """The names that each function calls."""
-        blocks = re.findall(r"^def +(\w+)(.*+(?:\n(?![^\s)]).*+)*+)", self.code, re.MULTILINE)
-        return {name: set(re.findall(r"\b(\w++)[(,)]", body)) for name, body in blocks}
+        return {name: set(re.findall(r"\b(\w++)[(,)]", body)) for name, body in self.bodies.items()}
 
     @cached_property
     def imported(self) -> set[str]:

@@ -17,7 +17,7 @@ IDS = (
     *("sis user id", "sis login id", "id number", "email", "email address"),
 )
 NAMES = ("name", "full name", "student")
-MOODLE_IDENTIFIER = re.compile(r"^\D+ (?=\d+$)")  # "Participant 3333", in any language
+MOODLE_IDENTIFIER = re.compile(r"^\D+[ /]\D*(?=\d+$)")  # "Participant 3333", in any language
 
 
 class Person(NamedTuple):
@@ -72,5 +72,5 @@ def with_roster(hand_ins: list[HandIn], people: list[Person]) -> list[HandIn]:
         else:
             rows.append(HandIn(id, [], name=name, notes=["Nothing was handed in."]))
     for id in sorted(unclaimed):
-        rows.append(replace(exact[id], notes=[*exact[id].notes, "Not on the roster."]))
+        rows.append(replace(exact[id], doubts=[*exact[id].doubts, "Not on the roster."]))
     return with_distinct_ids(rows)

@@ -10,15 +10,18 @@ from grader.errors import GraderFault
 from grader.intake.outline import Outline
 from grader.judge.attempt import Attempt
 from grader.judge.causes import exercises_called, passes_with_reference
+from grader.judge.findings import Finding
 from grader.judge.marking import (
     NOTHING_TO_SHOW,
     add_hidden,
     add_notebook_advice,
     blame,
     explain,
+    leading,
     mark_public,
     unmarked,
 )
+from grader.judge.search import SECONDS
 from grader.kit.base import Kit
 from grader.kit.declare import Exercise
 from grader.limits import Limits
@@ -33,7 +36,7 @@ from grader.result import (
 from grader.submission import Submission
 from grader.worker.launch import Launcher
 from grader.worker.messages import Start
-from grader.worker.session import Session
+from grader.worker.session import Allowance, Session, Stopped
 
 Shown = Callable[[Sequence[ExerciseResult]], Sequence[ExerciseResult]]
 """Picks the results that someone will read, and that are therefore worth explaining."""
@@ -59,7 +62,7 @@ class Judge:
         exercises = [exercise for id in ids for exercise in self.kit.lesson(id).exercises]
         grading.run_public(exercises, shown)
         if self.seed is not None:
-            grading.run_hidden(self.seed)
+            grading.find_public_examples(grading.run_hidden(self.seed), shown)
         return [grading.lesson(id) for id in ids]
 
 
@@ -92,7 +95,9 @@ class Grading:
                         with suppress(GraderFault):  # an explanation never changes a score
                             self._explain(exercise, session)
 
-    def run_hidden(self, seed: int) -> None:
+    def run_hidden(self, seed: int) -> dict[Exercise, Finding]:
+        """Return the failures of exercises that passed in public."""
+        surprises = {}
         # Another fork, because code can keep an input and print it later.
         with closing(Session(self.launcher, self.start)) as session:
             for exercise, public in self.attempts.items():
@@ -101,6 +106,22 @@ class Grading:
                         hidden = Attempt(self.kit, exercise, session, public.seconds)
                         hidden.run(seed, skip=public.findings)
                         add_hidden(self.results[exercise], public, hidden)
+                        if not public.findings and (finding := leading(hidden)):
+                            surprises[exercise] = finding
+        return surprises
+
+    def find_public_examples(self, surprises: dict[Exercise, Finding], shown: Shown) -> None:
+        """A hidden input is never shown, but further public cases of its check may fail too."""
+        with closing(Session(self.launcher, self.start)) as session:
+            for exercise, finding in surprises.items():
+                result = self.results[exercise]
+                if not finding.stopped and shown([result]):
+                    with suppress(GraderFault, Stopped):
+                        more = Attempt(self.kit, exercise, session, SECONDS)
+                        check = self.kit.small_check(exercise, finding.index)
+                        more.record(check, more.call(check.trials, Allowance(SECONDS)))
+                        if more.findings:
+                            explain(result, more, self.absent, self.limits.output)
 
     def lesson(self, id: str) -> LessonResult:
         source, unusable = self.submission.modules.get(id), self.submission.unusable.get(id)

@@ -67,7 +67,7 @@ def explain(result: ExerciseResult, attempt: Attempt, absent: set[str], output: 
         call = call_text(attempt.kit, attempt.exercise, finding.index, finding.trial)
         result.failure = failure(finding, call, output)
     if mistake := diagnose(attempt):
-        result.mistake = mistake.id
+        result.mistake, result.advice = mistake.id, mistake.explanation
         result.message = f"{result.message}\n{mistake.explanation}".rstrip()
 
 

@@ -16,6 +16,7 @@ from grader.values.wire import Opaque
 from grader.worker.messages import Raised, clip
 
 ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
+TO_DO = "Read its docstring, then replace `raise NotImplementedError` with your code."
 STOPPED = {
     "slow": "It did not finish within {seconds:g} s of CPU time. Look for a loop that never ends. "
     "If it is only slow, raise the limit with --time-limit.",
@@ -58,7 +59,7 @@ def _raised(raised: Raised, exercise: Exercise, absent: set[str]) -> tuple[Statu
         if raised.name == exercise.name:
             return (
                 "todo",
-                "Read its docstring, then replace `raise NotImplementedError` with your code.",
+                TO_DO,
             )
         return "error", f"It calls {raised.name}, which is not written yet."
     if raised.kind == "missing":

@@ -38,6 +38,9 @@ class Check:
 class Kit(ABC):
     root: Path
     ids: list[str]
+    course: list[str] | None = None
+    """The lessons that the settings choose, if they do."""
+    settings: str = ""
 
     @abstractmethod
     def lesson(self, id: str) -> Lesson: ...
@@ -66,8 +69,8 @@ class Kit(ABC):
         return {id: [exercise.name for exercise in self.lesson(id).exercises] for id in self.ids}
 
     def select(self, names: Sequence[str] | None) -> list[str]:
-        """Return the lessons that these names mean, in the kit's order. None means all."""
-        chosen = {self.lesson_id(name) for name in names or self.ids}
+        """Return the lessons that these names mean, in order. None means the whole course."""
+        chosen = {self.lesson_id(name) for name in names or self.course or self.ids}
         return [id for id in self.ids if id in chosen]
 
     def exercise(self, name: str) -> Exercise:

@@ -43,6 +43,8 @@ def learner_report(
 ) -> Iterator[Line]:
     """`help_with` says how to get help with the one exercise that is shown."""
     yield from progress_bar(learner) if compact else progress(learner)
+    if not kit.solution(kit.ids[0]):
+        yield Line("Only the public checks were run: the hidden ones are not in this copy.")
     yield from notes(learner)
     if lesson := just_passed(learner.lessons):
         yield from questions_answered(kit, lesson.id)
@@ -56,7 +58,7 @@ def learner_report(
         yield Line(help_with.format(name=shown[0].name))
     if not shown:
         yield Line()
-        yield Line("Everything here passes. Well done.", "green")
+        yield Line("Every check that was run has passed. Well done.", "green")
 
 
 def next_exercise(kit: Kit, learner: LearnerResult) -> Exercise | None:

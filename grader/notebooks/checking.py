@@ -21,8 +21,7 @@ from grader.learning.report import questions_answered
 from grader.limits import Limits
 from grader.notebooks.imports_used import forbidden_imports, is_own_file
 from grader.reports.markup import lines_as_html
-from grader.reports.terminal import Line, explanation, points, wrapped
-from grader.reports.text import for_log
+from grader.reports.terminal import Line, as_text, explanation, points, wrapped
 from grader.result import ExerciseResult
 from grader.worker.allowed import refusal
 from grader.worker.calls import Direct
@@ -84,7 +83,7 @@ def _report(kit: Kit, exercise: Exercise, result: ExerciseResult) -> list[Line]:
 
 
 def _show(checked: Checked, lines: list[Line]) -> None:
-    text = for_log("\n".join(line.text for line in lines))
+    text = as_text(lines)
     if (ipython := sys.modules.get("IPython")) and ipython.get_ipython():
         ipython.display.display({"text/html": checked.html, "text/plain": text}, raw=True)
     else:

@@ -5,10 +5,10 @@ from __future__ import annotations
 import math
 import re
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from grader.reports.text import one_line
+from grader.reports.text import for_log, one_line
 from grader.result import ExerciseResult, Failure, LearnerResult, LessonResult, Status
 
 WIDTH = 79
@@ -40,6 +40,10 @@ def wrapped(text: str, indent: str = "", colour: str | None = None, first: str =
     return [Line(line, colour) for line in lines]
 
 
+def as_text(lines: Iterable[Line]) -> str:
+    return for_log("\n".join(line.text for line in lines))
+
+
 def points(result: ExerciseResult | LessonResult | LearnerResult) -> str:
     return f"{'?' if result.score is None else result.score}/{result.max_score}"
 
@@ -68,6 +72,7 @@ def progress_bar(learner: LearnerResult) -> Iterator[Line]:
 
 def notes(learner: LearnerResult) -> Iterator[Line]:
     texts = [*learner.notes, *(note for lesson in learner.lessons for note in lesson.notes)]
+    texts += [f"Adjusted by your instructor: {change}" for change in learner.adjustments]
     for position, text in enumerate(dict.fromkeys(texts)):
         if not position:
             yield Line()

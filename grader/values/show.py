@@ -17,6 +17,8 @@ MARK = "\0"  # repr() never leaves this character in its output
 
 def python(value: Any) -> str:
     """Write an argument as the Python that makes it."""
+    if isinstance(value, np.ndarray) and not value.size:
+        return f"np.zeros({value.shape})"
     if isinstance(value, np.ndarray):
         return f"np.array({python(value.tolist())})".replace("float('inf')", "np.inf")
     if isinstance(value, list):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import sys
+import threading
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -19,6 +20,7 @@ from grader.worker.messages import Outcome, Raised
 
 # After one of these, the remaining cases would only repeat it, and slowly.
 FINAL = {"MemoryError", "RecursionError"}
+_STREAMS_IN_USE = threading.RLock()  # on a cluster, several judges are threads of one process
 
 
 class Printed(io.RawIOBase):
@@ -52,13 +54,13 @@ class Printed(io.RawIOBase):
 @contextmanager
 def capturing(limit: int) -> Iterator[Printed]:
     printed = Printed(limit)
-    streams = sys.stdin, sys.stdout, sys.stderr
-    sys.stdin, sys.stdout, sys.stderr = io.StringIO(), printed.stream, printed.stream
-    try:
-        with warnings.catch_warnings(action="ignore"):
+    with _STREAMS_IN_USE, warnings.catch_warnings(action="ignore"):
+        streams = sys.stdin, sys.stdout, sys.stderr
+        sys.stdin, sys.stdout, sys.stderr = io.StringIO(), printed.stream, printed.stream
+        try:
             yield printed
-    finally:
-        sys.stdin, sys.stdout, sys.stderr = streams
+        finally:
+            sys.stdin, sys.stdout, sys.stderr = streams
 
 
 def nowhere(file: str, number: int) -> None:

@@ -12,6 +12,7 @@ from importlib.util import find_spec
 from typing import Any, NamedTuple, Protocol
 
 from grader.errors import BadInput, GraderFault
+from grader.worker import MEGABYTES
 
 PACKAGES = ("grader", "numpy", "msgspec", "pyseccomp")
 # What Python needs in order to start at all on some machines. The worker then forgets these too.
@@ -43,9 +44,9 @@ class Launcher(Protocol):
     def close(self) -> None: ...
 
 
-def start_launcher(megabytes: int, sandbox: bool = True, warm: bool = False) -> Launcher:
+def start_launcher(megabytes: int | None, sandbox: bool = True, warm: bool = False) -> Launcher:
     if sys.platform == "linux":
-        return ForkLauncher(megabytes, sandbox, warm)
+        return ForkLauncher(megabytes or MEGABYTES, sandbox, warm)
     return PlainLauncher()
 
 

@@ -1,0 +1,119 @@
+"""The adjustments file: overrides, penalties, and the choice between two copies of a file."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections import defaultdict
+from fractions import Fraction
+from pathlib import Path
+from typing import NamedTuple
+
+from grader.errors import BadInput, did_you_mean
+from grader.intake.files import is_source
+from grader.intake.handins import HandIn
+from grader.intake.tables import read_table
+from grader.kit.base import Kit
+from grader.result import Adjustment, ExerciseResult, LearnerResult, total
+
+FILE = "adjustments.csv"
+COLUMNS = ("learner", "exercise", "value", "reason")
+TOTAL = "total"
+POINTS = re.compile(r"(\d{1,9})(?:[.,]0{1,2})?")
+PERCENT = re.compile(r"([-−]?)(\d{1,3}(?:[.,]\d{1,2})?)\s*%")
+
+
+class Rule(NamedTuple):
+    lesson: str
+    exercise: str
+    """An exercise's name, TOTAL, or "" where a file is chosen for the lesson."""
+    value: int | Fraction | str
+    """New points, the share of the earned points that is kept, or a file."""
+    reason: str
+
+
+def read_rules(
+    path: Path, kit: Kit, ids: list[str], hand_ins: list[HandIn]
+) -> dict[str, list[Rule]]:
+    table = read_table(path, set(COLUMNS[:3]).issubset, ", ".join(COLUMNS))
+    columns = [table.column(name) for name in COLUMNS]
+    learners = {hand_in.id for hand_in in hand_ins}
+    rules: dict[str, list[Rule]] = defaultdict(list)
+    for line, row in table.rows:
+        learner, target, value, reason = ("" if at is None else row[at].strip() for at in columns)
+        learner = learner if learner in learners else learner.removeprefix("'")  # as in grades.csv
+        try:
+            if learner not in learners:
+                hint = did_you_mean(learner, learners) or " Use the id from grades.csv."
+                raise BadInput(f"There is no learner {learner} in this class.{hint}")
+            rule = _rule(kit, ids, target, value, reason)
+            earlier = (other for other in rules[learner] if other[:2] == rule[:2])
+            if not isinstance(rule.value, Fraction) and any(earlier):
+                raise BadInput(f"An earlier line has adjusted {target} for {learner}. Keep one.")
+        except BadInput as error:
+            raise BadInput(f"{path}, line {line}: {error}") from error
+        rules[learner].append(rule)
+    return rules
+
+
+def _rule(kit: Kit, ids: list[str], target: str, value: str, reason: str) -> Rule:
+    if is_source(value):
+        return Rule(kit.lesson_id(target), "", value.replace("\\", "/"), reason)
+    if target.lower() == TOTAL:
+        lesson, name = "", TOTAL
+        maximum = sum(one.points for id in ids for one in kit.lesson(id).exercises)
+    else:
+        exercise = kit.exercise(target)
+        lesson, name, maximum = exercise.lesson, exercise.name, exercise.points
+        if lesson not in ids:
+            raise BadInput(f"{name} is in {lesson}, which is not graded here.")
+    if (points := POINTS.fullmatch(value)) and int(points[1]) <= maximum:
+        return Rule(lesson, name, int(points[1]), reason)
+    if (percent := PERCENT.fullmatch(value)) and (
+        share := Fraction(percent[2].replace(",", ".")) / 100
+    ) <= 1:
+        return Rule(lesson, name, 1 - share if percent[1] else share, reason)
+    raise BadInput(
+        f"The value {value or '(blank)'} should be whole points from 0 to {maximum}, a percentage "
+        "such as -10%, or a file's name."
+    )
+
+
+def picks(rules: list[Rule]) -> dict[str, str]:
+    return {rule.lesson: rule.value for rule in rules if isinstance(rule.value, str)}
+
+
+def adjust(learner: LearnerResult, rules: list[Rule]) -> None:
+    """Exercises come first, so that a penalty on the total includes their new points."""
+    lessons = {lesson.id: lesson for lesson in learner.lessons}
+    for rule in sorted(rules, key=lambda rule: rule.exercise == TOTAL):
+        before = after = None
+        if isinstance(rule.value, str):
+            what = f"{rule.lesson} is taken from {rule.value}"
+        elif rule.exercise == TOTAL:
+            what, before = TOTAL, learner.score
+            after = learner.score = _changed(before, rule.value)
+        else:
+            lesson = lessons[rule.lesson]
+            [exercise] = (one for one in lesson.exercises if one.name == rule.exercise)
+            what, before = f"{lesson.id}.{exercise.name}", exercise.score
+            after = _override(exercise, _changed(before, rule.value))
+            lesson.score = total([one.score for one in lesson.exercises])
+            if learner.status != "missing" or after:
+                learner.score = total([one.score for one in learner.lessons])
+        if learner.score is not None:
+            learner.status = "graded"
+        learner.adjustments.append(Adjustment(what, before, after, rule.reason))
+
+
+def _changed(score: int | None, value: int | Fraction) -> int | None:
+    if isinstance(value, int):
+        return value
+    return None if score is None else math.floor(score * value + Fraction(1, 2))
+
+
+def _override(exercise: ExerciseResult, score: int | None) -> int | None:
+    if exercise.status == "ungraded" and score is not None:
+        exercise.status = "passed" if score == exercise.max_score else "wrong"
+    exercise.score = score
+    return score

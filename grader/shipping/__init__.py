@@ -1,0 +1,1 @@
+"""Builds copies of the project that run elsewhere: a handout, and the platforms' autograders."""

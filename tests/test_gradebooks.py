@@ -1,0 +1,84 @@
+"""Filling in the gradebooks of Canvas and Moodle."""
+
+import csv
+import io
+import os
+
+import pytest
+from support import KIT, PROBABILITIES, grade, refused, with_code, write
+
+TIE = with_code(PROBABILITIES, "def most_likely(row):\n    return max(row, key=row.get)")
+CANVAS = """\
+Student,ID,SIS User ID,SIS Login ID,Section,Quiz (1),Homework 1 (2222),Current Score
+,,,,,Manual Posting,,
+    Points Possible,,,,,5.00,10.00,(read only)
+"=A, Learner",1111,007,a,S,4,,80
+"B, Learner",2222,1111,b,S,3,7.5,70
+"C, Learner",3333,,c,S,3,EX,70
+"D, Learner",4444,,d,S,3,6,70
+"""
+MOODLE = """\
+Identifier,Full name,Status,Grade,Maximum Grade,Last modified (grade),Feedback comments
+Participant 1111,Learner A,Submitted,,20.00,-,- good
+Participant 2222,Learner B,Submitted,5.00,20.00,-,
+"""
+
+
+@pytest.fixture(scope="module")
+def course(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("gradebooks")
+    works = {"a_1111": TIE, "b_2222": b"\0", "c_3333": TIE, "e_5555": KIT.solution(PROBABILITIES)}
+    write(folder, {f"class/{who}_9000001_{PROBABILITIES}.py": text for who, text in works.items()})
+    grade("class", "class", "--out", "out", "-l", 2, cwd=folder)
+    return folder
+
+
+def exported(course, platform, text, *flags, delimiter=","):
+    write(course, {"book.csv": text})
+    done = grade("export", platform, "out", "book.csv", *flags, cwd=course)
+    filled = (course / f"out/{platform}-upload.csv").read_text(encoding="utf-8-sig")
+    return list(csv.reader(io.StringIO(filled), delimiter=delimiter)), " ".join(done.stdout.split())
+
+
+def test_canvas_gets_only_real_totals_scaled_to_its_maximum(course):
+    (header, points, *rows), said = exported(course, "canvas", CANVAS, "--column", "Homework 1")
+    assert (",".join(header), points[6]) == (CANVAS.partition("\n")[0], "10.00")
+    assert rows == [["'=A, Learner", "1111", "007", "a", "S", "4", "9.33", "80"]]
+    assert "2222 (needs review), 3333 (excused), 5555 (no row" in said
+
+
+def test_canvas_with_semicolons_and_decimal_commas(course):
+    text = "\ufeffStudent;ID;Section;HW (2)\r\nPoints Possible;;;1.000,00\r\nA;1111;S;\r\n"
+    assert exported(course, "canvas", text, delimiter=";")[0][-1] == ["A", "1111", "S", "933,33"]
+
+
+def test_moodle_keeps_its_feedback_and_existing_grades(course):
+    _, *rows = exported(course, "moodle", MOODLE)[0]
+    assert rows == [["Participant 1111", "Learner A", "Submitted", "18.67", "20.00", "-", "- good"]]
+
+
+def test_moodle_in_another_language(course):
+    text = 'ID,Name,Bewertung,Bestwertung\nTeilnehmer/in1111,A,,"20,00"\n'
+    assert exported(course, "moodle", text, "--column", "Bewertung")[0][1][2] == "18,67"
+
+
+@pytest.mark.parametrize(
+    ("platform", "text", "words"),
+    [
+        ("canvas", CANVAS, "Quiz (1); Homework 1 (2222)"),
+        ("canvas", MOODLE, "as Canvas gives"),
+        ("moodle", MOODLE.replace("1111", "9"), "no grade to write"),
+        ("moodle", MOODLE.replace("20.00", "Pass or fail"), "maximum"),
+    ],
+)
+def test_a_gradebook_that_does_not_fit_is_explained(course, platform, text, words):
+    write(course, {"book.csv": text})
+    assert words in refused("export", platform, "out", "book.csv", cwd=course)
+
+
+def test_an_adjustment_that_was_not_applied_stops_the_export(course):
+    write(course, {"book.csv": MOODLE})
+    later = (course / "out/results.json").stat().st_mtime + 60
+    os.utime(course / "out/adjustments.csv", (later, later))
+    assert "again" in refused("export", "moodle", "out", "book.csv", cwd=course)
+    os.utime(course / "out/adjustments.csv", (later - 60, later - 60))

@@ -1,0 +1,197 @@
+"""The handout, the autograders and the CI examples, each run as it would be where it goes."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import sysconfig
+import zipfile
+import zlib
+
+import pytest
+import yaml
+from support import (
+    COUNTING,
+    GREEDY,
+    KIT,
+    PROBABILITIES,
+    ROOT,
+    grade,
+    linux_only,
+    program,
+    refused,
+    results_in,
+    solved,
+    with_code,
+    write,
+)
+
+from grader.intake.handins import hand_in_at
+from grader.intake.outline import Outline
+from grader.kit.recorded import RecordedKit, record
+
+pytestmark = linux_only
+TIE = with_code(PROBABILITIES, "def most_likely(row):\n    return max(row, key=row.get)")
+PLANTED = dict.fromkeys(["pip.py", "venv.py", "grader/__init__.py"], "raise SystemExit(9)")
+
+
+@pytest.fixture(scope="module")
+def shell(tmp_path_factory):
+    """Runs a script whose pip finds our dependencies at hand, and so installs only the project."""
+    at_hand = tmp_path_factory.mktemp("dependencies")
+    for entry in os.scandir(sysconfig.get_path("purelib")):
+        if not re.match(r"grader|.*lmkata|pip|setuptools", entry.name):
+            (at_hand / entry.name).symlink_to(entry.path)
+    path = f"{os.path.dirname(sys.executable)}:{os.environ['PATH']}"
+    # pip reads "false" as the value of build isolation itself.
+    quick = {"PYTHONPATH": str(at_hand), "PIP_NO_BUILD_ISOLATION": "false", "PATH": path}
+
+    def run(script, cwd, code=0, **env):
+        command = ["bash", "-e", "-o", "pipefail", "-c", script]
+        done = subprocess.run(
+            command, cwd=cwd, env=os.environ | quick | env, capture_output=True, text=True
+        )
+        assert done.returncode == code, done.stdout + done.stderr
+        return done.stdout + done.stderr
+
+    return run
+
+
+def scripts(steps):
+    return [step["run"] for step in steps if "run" in step]
+
+
+def test_a_handout_works_from_its_own_workflow_and_holds_no_reference(tmp_path, shell):
+    folder = tmp_path / "handout"
+    grade("handout", folder, "-l", 3)
+    assert sorted(path.stem for path in (folder / "exercises").iterdir()) == [PROBABILITIES, GREEDY]
+    write(folder / "exercises", {f"{PROBABILITIES}.py": TIE} | solved(GREEDY))
+    workflow = folder / ".github/workflows/check.yml"
+    [script] = scripts(yaml.safe_load(workflow.read_text())["jobs"]["check"]["steps"])
+    assert script.removesuffix(" --all") in (folder / "README.md").read_text()
+    said = " ".join(shell(script, folder, GITHUB_STEP_SUMMARY=str(tmp_path / "summary")).split())
+    assert "Only the public checks" in said and "stands first in the dict" in said
+    assert "Advisory score: 46/50" in (tmp_path / "summary").read_text()
+    assert "Hint 1" in shell(".venv/bin/grade hint", folder)
+    assert "the " in shell(".venv/bin/grade demo 3", folder)
+    assert "not in this copy" in shell(".venv/bin/grade compare normalize", folder)
+    for args in ("--seed 1", "demo 3 --reference", "compare normalize --solution", "kit check"):
+        assert "not in this copy" in shell(f".venv/bin/grade {args}", folder, code=2)
+    shutil.rmtree(folder / "exercises")
+    installed = [*folder.glob("grader/**/*"), *folder.glob(".venv/lib/*/*/grader/**/*")]
+    everything = b"".join(path.read_bytes() for path in installed if path.is_file())
+    assert b"max(sorted(row)" not in everything and b"key=row.get" not in everything
+    assert not [path for path in installed if path.name in ("solutions", "lessons")]
+    subprocess.run([program("actionlint"), workflow], check=True)
+
+
+def test_recorded_cases_pass_every_right_answer_and_hold_no_code(judge, tmp_path):
+    plain = hand_in_at(ROOT / "tests/answers/plain").read(KIT)
+    record(KIT, KIT.ids, tmp_path)
+    judge.kit, judge.seed = RecordedKit(tmp_path), None
+    for work in (plain, KIT.as_submission()):
+        assert [e.name for e in judge.grade(work).exercises if e.status != "passed"] == []
+    for id in KIT.ids:
+        kept = b"".join(map(zlib.decompress, judge.kit._recording(id).checks.values()))
+        bodies = Outline(KIT.as_submission().modules[id]).bodies
+        for name in KIT.exercise_names[id]:
+            assert bodies[name].strip().rpartition("\n")[2].encode() not in kept
+
+
+def test_a_handout_never_overwrites(tmp_path):
+    assert "nothing was written" in refused("handout", write(tmp_path, {"mine": ""}))
+
+
+def test_gradescope(tmp_path, shell):
+    write(tmp_path, {"course.toml": "lessons = [2]\n[points]\nnormalize = 5"})
+    grade("export", "gradescope", "--settings", "course.toml", cwd=tmp_path)
+    root = tmp_path / "autograder"
+    archive = zipfile.ZipFile(tmp_path / "autograder.zip")
+    archive.extractall(root / "source")
+    assert archive.getinfo("run_autograder").external_attr >> 16 & 0o111
+    (root / "results").mkdir()
+    shell("bash source/setup.sh; install source/run_autograder .", root)
+
+    def results(files):
+        shutil.rmtree(root / "submission", ignore_errors=True)
+        write(root / "submission", files | PLANTED)
+        shell("./run_autograder", root)
+        return json.loads((root / "results/results.json").read_text())
+
+    tests = results({f"{PROBABILITIES}.py": TIE})["tests"]
+    assert [(test["score"], test["max_score"]) for test in tests] == [(5, 5), (10, 10), (8, 10)]
+    assert "stands first" in tests[2]["output"] and tests[2]["output_format"] == "text"
+    unreadable = results({f"{PROBABILITIES}.py": b"\0"})
+    assert "UTF-16" in unreadable["output"] and "score" not in unreadable["tests"][0]
+    assert "No lesson was found" in results({})["output"]
+
+
+def test_classroom50(tmp_path, shell):
+    grade("export", "classroom50", "--out", tmp_path / "bundle", "-l", 2)
+    forged = {"result.json": '{"score": 30}', f"exercises/{PROBABILITIES}.py": TIE}
+    clone = write(tmp_path / "clone", forged | PLANTED)
+    given = {"CLASSROOM": "lm", "ASSIGNMENT": "hw", "SUBMISSION_TAG": "submit/1", "OWNER": "a"}
+    shell("python3 ../bundle/autograder.py", clone, COMMIT_URL="c", RELEASE_URL="r", **given)
+    result = json.loads((clone / "result.json").read_text())
+    assert re.fullmatch(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ", result.pop("datetime"))
+    assert [test["score"] for test in result.pop("tests")] == [10, 10, 8]
+    assert result == {
+        "schema": "classroom50/result/v1",
+        "classroom": "lm",
+        "assignment": "hw",
+        "submission": "submit/1",
+        "owner": "a",
+        "commit": "c",
+        "release": "r",
+        "review": "c",
+        "assignment_type": "individual",
+        "score": 28,
+        "max-score": 30,
+    }
+
+
+def test_classroom50_records_no_mark_where_none_is_fair(tmp_path):
+    write(tmp_path, {f"{PROBABILITIES}.py": b"\0"})
+    done = grade("check", tmp_path, "--format", "classroom50", code=3)
+    assert done.stdout == "" and "UTF-16" in done.stderr
+
+
+@pytest.fixture
+def repository(tmp_path):
+    (tmp_path / "lmkata").symlink_to(ROOT)
+    shutil.copy(ROOT / "examples/course.toml", tmp_path)
+    return write(tmp_path, solved(COUNTING, folder="submissions/a b/"))
+
+
+def test_the_action_grades_a_class(repository, shell):
+    workflow = yaml.safe_load((ROOT / "examples/ci/github.yml").read_text())
+    given = workflow["jobs"]["grade"]["steps"][1]["with"] | {"seed": "424242"}
+    action = yaml.safe_load((ROOT / "action.yml").read_text())
+    inputs = {
+        name: given.get(name, one.get("default", "")) for name, one in action["inputs"].items()
+    }
+    runner = {"RUNNER_TEMP": str(repository / "temp"), "GITHUB_ACTION_PATH": str(ROOT)}
+    for step in action["runs"]["steps"][1:]:
+        env = {
+            name: inputs[re.search(r"inputs\.(\w+)", v)[1]]
+            for name, v in step.get("env", {}).items()
+        }
+        assert "424242" not in shell(step["run"], repository, **runner, **env)
+    assert results_in(repository / "results")["a b"]["score"] == 40
+    assert "Set the secret" in shell(step["run"], repository, 1, **runner, **env | {"SEED": ""})
+
+
+def test_the_github_workflow_passes_actionlint(repository):
+    write(
+        repository, {".github/workflows/grade.yml": (ROOT / "examples/ci/github.yml").read_text()}
+    )
+    (repository / ".git").mkdir()
+    subprocess.run([program("actionlint")], cwd=repository, check=True)
+
+
+def test_the_gitlab_job_grades_a_class(repository, shell):
+    job = yaml.safe_load((ROOT / "examples/ci/gitlab.yml").read_text())["grade"]
+    assert "40/70" in shell("\n".join(job["script"]), repository, GRADE_SEED="7")
+    assert (repository / job["artifacts"]["reports"]["junit"]).is_file()
