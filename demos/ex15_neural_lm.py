@@ -3,7 +3,6 @@
 import math
 import textwrap
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,7 +36,8 @@ UNKNOWN = "\N{REPLACEMENT CHARACTER}"
 
 def demo(
     console: Console,
-    borrow: Callable[[str], Callable[..., Any]],
+    kneser_ney_tables: Callable[..., object],
+    held_out_perplexity: Callable[..., float],
     count_symbols: Callable[[str], dict[str, int]],
     vocabulary: Callable[[str], list[str]],
     uniform_draws: Callable[[int, int], list[float]],
@@ -54,8 +54,6 @@ def demo(
     training_step: Callable[[Network, Network, float], Network],
     corpus: str | None = None,
 ) -> None:
-    kneser_ney_tables = borrow("kneser_ney_tables")
-    held_out_perplexity = borrow("held_out_perplexity")
     training, held_out = texts_of(corpus, count_symbols)
     symbols = vocabulary(training + held_out)
     seen, unseen = windows_of(training, symbols), windows_of(held_out, symbols)
