@@ -1,5 +1,6 @@
 """Read the published weights of GPT-2 and BERT into the dicts of lessons 16 and 17."""
 
+import math
 from pathlib import Path
 from typing import Any
 
@@ -11,19 +12,22 @@ Weights = dict[str, Any]
 
 
 class Tensors:
-    """A safetensors file, from which only the tensors asked for are read."""
+    """The tensors of a safetensors file, as float32."""
 
     def __init__(self, path: Path, prefix: str) -> None:
         from safetensors import safe_open
 
-        # A mapped file would count against memory a second time, beside the arrays.
         file: Any = safe_open(path, "numpy", backend="pread")
-        self._read = file.get_tensor
+        tensors = {name: file.get_slice(name) for name in file.offset_keys()}
+        if all(tensor.get_dtype() == "F32" for tensor in tensors.values()):
+            arrays = _read_at_once(path, [tensor.get_shape() for tensor in tensors.values()])
+        else:
+            arrays = [file.get_tensor(name).astype(np.float32) for name in tensors]
         # Whether the names have the prefix depends on how the model was saved.
-        self._names = {name.removeprefix(prefix): name for name in file.offset_keys()}
+        self._arrays = {name.removeprefix(prefix): array for name, array in zip(tensors, arrays)}
 
     def array(self, name: str, *shape: int) -> Array:
-        array = np.asarray(self._read(self._names[name]), dtype=np.float32)
+        array = self._arrays[name]
         if array.shape != shape:
             raise ValueError(f"{name} has shape {array.shape}, where config.json implies {shape}")
         return array
@@ -41,15 +45,25 @@ class Tensors:
         return {"weight": weight, "bias": self.array(f"{name}.bias", outputs)}
 
 
+def _read_at_once(path: Path, shapes: list[list[int]]) -> list[Array]:
+    """Tensors fill the end of the file, with no gaps, as safe_open has checked.
+
+    For one large array numpy asks for large memory pages, which load and multiply faster.
+    """
+    ends = np.cumsum([math.prod(shape) for shape in shapes])
+    numbers = np.fromfile(path, "<f4", offset=path.stat().st_size - 4 * int(ends[-1]))
+    return [part.reshape(shape) for part, shape in zip(np.split(numbers, ends), shapes)]
+
+
 def gpt2_weights(path: Path, config: dict[str, Any]) -> Weights:
     tensors, d = Tensors(path, "transformer."), config["n_embd"]
 
     def attention(name: str) -> Weights:
         joined = tensors.layer(f"{name}.c_attn", d, 3 * d)
-        weights, biases = np.hsplit(joined["weight"], 3), np.hsplit(joined["bias"], 3)
+        # Stacking puts each third in one piece of memory, which is quicker to multiply by.
+        weights, biases = np.stack(np.hsplit(joined["weight"], 3)), np.hsplit(joined["bias"], 3)
         return {
-            # A copy lies in one piece of memory, and so is quicker to multiply by.
-            part: {"weight": weight.copy(), "bias": bias}
+            part: {"weight": weight, "bias": bias}
             for part, weight, bias in zip(("query", "key", "value"), weights, biases)
         } | {"output": tensors.layer(f"{name}.c_proj", d, d)}
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -83,10 +84,11 @@ def _load(
         config = json.loads(config_file.read_bytes())
         if config["model_type"] != model_type:
             raise ValueError(f"it describes a model of type {config['model_type']}")
-    with reading(source, weights_file):
+    with ThreadPoolExecutor() as background, reading(source, weights_file):
+        tokenizing = background.submit(read_tokenizer, tokenizer_file)
         weights = read_weights(weights_file, config)
     with reading(source, tokenizer_file):
-        tokenizer, vocabulary = read_tokenizer(tokenizer_file)
+        tokenizer, vocabulary = tokenizing.result()
         if len(vocabulary) != config["vocab_size"]:
             raise ValueError(f"it has {len(vocabulary):,} tokens, not {config['vocab_size']:,}")
     return Model(source.name, tokenizer, vocabulary, weights)

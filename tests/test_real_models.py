@@ -136,6 +136,16 @@ def test_bert_reads_capitals_accents_and_parts_of_words(bert):
     assert tokens == ["cafe", "[MASK]", ",", "snow", "##boarding", "[UNK]"]
 
 
+def test_weights_saved_in_another_type_and_with_other_names_load_alike(bert, bert_folder, tmp_path):
+    from safetensors.numpy import load_file, save_file
+
+    shutil.copytree(bert_folder, tmp_path, dirs_exist_ok=True)
+    saved = load_file(bert_folder / "model.safetensors")
+    doubles = {name.removeprefix("bert."): array.astype(float) for name, array in saved.items()}
+    save_file(doubles, tmp_path / "model.safetensors")
+    np.testing.assert_equal(models.load_bert(tmp_path).weights, bert.weights)
+
+
 def test_demo_13_needs_no_model_for_a_recorded_prompt(offline):
     assert_bars(demo(13, "--prompt", PROMPTS[1]["prompt"], env=offline), PROMPTS[1]["top5"])
 
