@@ -3,7 +3,7 @@
 In lesson 12 the model was a function that someone else had written, and in
 lesson 13 you read its output. Now you write the function. GPT-2 is made of the
 parts of lesson 16, with weights in the same dicts, and differs from BERT in
-four ways.
+four main ways.
 
 It may not look ahead. Row t predicts token t + 1, which would be no task at
 all if it could see that token. A causal mask lets each position see only

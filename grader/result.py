@@ -93,10 +93,17 @@ class Resemblance(Struct):
     exercises: list[str]
 
 
+class FileVersion(Struct):
+    path: str
+    """From the output folder."""
+    sha256: str
+
+
 class Results(Struct, kw_only=True):
     format: int = 1
     seed: int | None
     learners: list[LearnerResult]
+    adjustments_file: FileVersion | None = None
     resemblances: list[Resemblance] = []
 
 

@@ -51,8 +51,8 @@ Weights come in dicts, and lesson 17 uses the same ones:
 Every number is finite and no axis is empty, unless a function says otherwise.
 No function may change its arguments. The checks use tiny float64 weights; the
 real ones are float32, and your code is faster on them if it keeps them so.
-Use math.sqrt for a constant: np.sqrt(2) is a float64, and makes one of
-whatever it touches.
+Use math.sqrt for a constant: np.sqrt(2) is a float64, and turns a float32
+array into float64.
 
 On arrays of three axes, a @ b multiplies a[0] by b[0], a[1] by b[1] and so on,
 and a.swapaxes(1, 2) transposes each of those matrices. np.where(test, a, b)

@@ -36,7 +36,7 @@ def scores(course, *flags):
         ("", [28, None, None]),
         ("007,most_likely,10,appeal", [30, None, None]),
         ("007,total,-10%,late\n007,2.most_likely,10,appeal", [27, None, None]),
-        ("007,TOTAL,50%,late\nnone,total,50%,late", [14, None, None]),
+        ("007,TOTAL,-50%,late\nnone,total,-50%,late", [14, None, None]),
         ("none,total,0,no excuse\ntwo,total,12,oral exam", [28, 0, 12]),
         ("two,2,probabilities (1).py,asked them", [28, None, 30]),
     ],
@@ -47,7 +47,7 @@ def test_an_adjustment_changes_the_score(course, rows, expected):
 
 
 def test_it_survives_regrading_is_made_once_and_shows_everywhere(course):
-    write(course, {"mine.csv": HEADER + "007,most_likely,50%,<late> again"})
+    write(course, {"mine.csv": HEADER + "007,most_likely,-50%,<late> again"})
     assert scores(course, "--adjustments", "mine.csv")[0] == 24
     assert scores(course, "--seed", 9)[0] == 24
     for name in ("grades.csv", "report.html", "feedback/007.html"):
@@ -65,6 +65,7 @@ def test_it_survives_regrading_is_made_once_and_shows_everywhere(course):
         ("007,most_likely,11,", "from 0 to 10"),
         ("007,total,8.5,", "whole points"),
         ("007,total,-2,", "whole points"),
+        ("007,total,10%,", "minus sign"),
         ("007,softmax,1,", "not graded here"),
         ("007,total,1,\n007,total,2,", "line 3"),
     ],
@@ -82,6 +83,14 @@ def test_settings_choose_lessons_and_points(tmp_path):
         write(tmp_path, {"course.toml": text})
         done = grade("class", "class", "--out", "out", "--settings", "course.toml", cwd=tmp_path)
         assert f"{total}/{total}" in done.stdout
+    forgotten = grade("class", "class", "--out", "out", cwd=tmp_path).stdout
+    assert "50/50" in forgotten and "--settings" in forgotten
+
+
+def test_another_class_does_not_replace_the_results(course):
+    scores(course)
+    write(course, solved(PROBABILITIES, folder="other/z/"))
+    assert "other learners" in refused("class", "other", "--out", "out", cwd=course)
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import os
 
 import pytest
 from support import KIT, PROBABILITIES, grade, refused, with_code, write
@@ -76,9 +75,13 @@ def test_a_gradebook_that_does_not_fit_is_explained(course, platform, text, word
     assert words in refused("export", platform, "out", "book.csv", cwd=course)
 
 
-def test_an_adjustment_that_was_not_applied_stops_the_export(course):
-    write(course, {"book.csv": MOODLE})
-    later = (course / "out/results.json").stat().st_mtime + 60
-    os.utime(course / "out/adjustments.csv", (later, later))
-    assert "again" in refused("export", "moodle", "out", "book.csv", cwd=course)
-    os.utime(course / "out/adjustments.csv", (later - 60, later - 60))
+def test_outdated_marks_are_never_uploaded(tmp_path):
+    write(tmp_path, {f"class/1111/{PROBABILITIES}.py": TIE})
+    regrade = ("class", "class", "--out", "out", "-l", 2)
+    grade(*regrade, cwd=tmp_path)
+    exported(tmp_path, "moodle", MOODLE)
+    write(tmp_path, {"out/adjustments.csv": "learner,exercise,value\n1111,total,15"})
+    assert "again" in refused("export", "moodle", "out", "book.csv", cwd=tmp_path)
+    grade(*regrade, cwd=tmp_path)
+    assert not (tmp_path / "out/moodle-upload.csv").exists()
+    assert exported(tmp_path, "moodle", MOODLE)[0][1][3] == "10.00"

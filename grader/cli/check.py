@@ -44,7 +44,11 @@ def run(options: Namespace) -> int:
         )
         sys.stdout.buffer.write(msgspec.json.format(msgspec.json.encode(record)) + b"\n")
     else:
-        show(learner_report(kit, learner, shown(learner.exercises), "" if options.path else STUCK))
+        show(
+            learner_report(
+                kit, learner, shown(learner.exercises), "" if options.path or options.kit else STUCK
+            )
+        )
         add_to_job_summary(learner_markdown(learner))
     if any(exercise.grader_fault for exercise in learner.exercises):
         return 3

@@ -42,11 +42,12 @@ def autograder(options: Namespace) -> None:
 
 def gradebook(options: Namespace) -> None:
     read = gradebooks.read_canvas if options.platform == "canvas" else gradebooks.read_moodle
+    learners = _results(options).learners
     book = read(options.gradebook, options.column)
     target = options.out or options.results / f"{options.platform}-upload.csv"
     if options.out and target.exists():
         raise BadInput(f"{target} exists already. Remove it, or choose another --out.")
-    filled = gradebooks.fill(book, _results(options).learners, options.platform)
+    filled = gradebooks.fill(book, learners, options.platform)
     if not filled.written:
         raise BadInput(f"There is no grade to write: {filled.left_out[0]}. Is it the right course?")
     replace_file(target, filled.content)
@@ -57,13 +58,17 @@ def gradebook(options: Namespace) -> None:
 
 
 def _results(options: Namespace) -> Results:
-    path, edits = options.results / "results.json", options.results / adjustments.FILE
+    path = options.results / "results.json"
     try:
         results = msgspec.json.decode(path.read_bytes(), type=Results)
     except (OSError, msgspec.DecodeError) as error:
         raise BadInput(
             f"{options.results} holds no results. Name the --out of `grade class`."
         ) from error
-    if edits.exists() and edits.stat().st_mtime > path.stat().st_mtime + 2:
-        raise BadInput(f"{edits} is newer than the results. Run `grade class` again first.")
+    if applied := results.adjustments_file:
+        edits = options.results / applied.path
+        if edits.is_file() and adjustments.version_of(edits, options.results) != applied:
+            raise BadInput(
+                f"{edits} has changed since the last run. Run `grade class` again first."
+            )
     return results

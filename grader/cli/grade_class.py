@@ -4,10 +4,11 @@ from argparse import Namespace
 from contextlib import AbstractContextManager, closing
 from pathlib import Path
 
-from grader.cli.console import show, with_progress
+from grader.cli.console import say, show, with_progress
 from grader.cli.judging import judge_for
 from grader.course import adjustments
 from grader.course.copying import resemblances
+from grader.course.options import keep_options, recall_options
 from grader.course.outputs import write_outputs
 from grader.course.pool import Pool, Terms, local_pool, usable_cores
 from grader.course.run import ClassRun
@@ -26,6 +27,7 @@ from grader.writing import replace_file
 def run(options: Namespace) -> int:
     if options.out.resolve() == options.path.resolve():
         raise BadInput("--out is the folder of submissions itself. Choose another.")
+    recalled = recall_options(options)
     with judge_for(options) as judge:
         kit = live(judge.kit, "Grading a class")
         chosen = kit.select(options.lessons)
@@ -35,40 +37,47 @@ def run(options: Namespace) -> int:
         if options.sandbox and not options.scheduler:
             require_confinement(judge.launcher)
     with closing(Store(options.out)) as store:
+        earlier, present = store.learners(), {hand_in.id for hand_in in hand_ins}
+        if earlier and earlier.isdisjoint(present):
+            raise BadInput(
+                f"{options.out} holds the results of other learners than {options.path}. Check "
+                "the path, or choose another --out."
+            )
         terms = Terms(
             kit.root, kit.settings, store.seed(options.seed), judge.limits, options.sandbox
         )
         grading = ClassRun(kit, terms, store, chosen)
-        file = _adjustments_file(options, store)
+        file = _adjustments_file(options)
         grading.rules = adjustments.read_rules(file, kit, grading.ids, hand_ins)
-        store.remember("adjustments", str(file.resolve()) if options.adjustments else None)
+        applied = adjustments.version_of(file, options.out)
+        keep_options(options, store)
         with _pool(options, terms, len(hand_ins)) as pool:
             ready = with_progress(grading.results(hand_ins, pool), len(hand_ins), "learner")
             learners = sorted(ready, key=lambda learner: learner.id)
-        results = Results(seed=terms.seed, learners=learners)
+        results = Results(seed=terms.seed, learners=learners, adjustments_file=applied)
         results.resemblances = resemblances(learners, kit)
         write_outputs(results, options.out)
-        left_out = len(store.learners() - {learner.id for learner in learners})
     add_to_job_summary(class_markdown(results))
-    show(class_summary(results, grading.graded, left_out, options.out))
+    if recalled:
+        say(f"As in the earlier run: {' '.join(recalled)}")
+    show(class_summary(results, grading.graded, len(earlier - present), options.out))
     return 3 if any(e.grader_fault for learner in learners for e in learner.exercises) else 0
 
 
-def _adjustments_file(options: Namespace, store: Store) -> Path:
-    """The file that was named, now or in an earlier run, else one in the output folder."""
+def _adjustments_file(options: Namespace) -> Path:
     usual: Path = options.out / adjustments.FILE
+    named: Path | None = options.adjustments
     blank = ",".join(adjustments.COLUMNS) + "\n"
-    if named := options.adjustments or store.remember("adjustments", None):
-        if not Path(named).is_file():
-            raise BadInput(
-                f"The adjustments file {named} is not there. Name it with --adjustments."
-            )
-        if usual.exists() and not usual.samefile(named) and usual.read_bytes() != blank.encode():
-            raise BadInput(f"Both {usual} and {named} hold adjustments. Move them into one.")
-        return Path(named)
-    if not usual.exists():
+    if not named and not usual.exists():
         replace_file(usual, blank)
-    return usual
+    if (
+        named
+        and usual.exists()
+        and not usual.samefile(named)
+        and usual.read_text("latin-1") != blank
+    ):
+        raise BadInput(f"Both {usual} and {named} hold adjustments. Move them into one.")
+    return named or usual
 
 
 def _pool(options: Namespace, terms: Terms, learners: int) -> AbstractContextManager[Pool]:

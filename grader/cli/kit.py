@@ -29,6 +29,7 @@ def check(options: Namespace) -> int:
     sound = True
     with judge_for(options) as judge:
         kit = live(judge.kit, "Checking the kit")
+        say(f"Checking the kit in {kit.root}")
         for id in kit.select(options.lessons):
             found = [*problems(judge, kit, id, options.seeds)]
             exercises = kit.lesson(id).exercises

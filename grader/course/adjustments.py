@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import math
 import re
 from collections import defaultdict
@@ -14,13 +15,13 @@ from grader.intake.files import is_source
 from grader.intake.handins import HandIn
 from grader.intake.tables import read_table
 from grader.kit.base import Kit
-from grader.result import Adjustment, ExerciseResult, LearnerResult, total
+from grader.result import Adjustment, ExerciseResult, FileVersion, LearnerResult, total
 
 FILE = "adjustments.csv"
 COLUMNS = ("learner", "exercise", "value", "reason")
 TOTAL = "total"
 POINTS = re.compile(r"(\d{1,9})(?:[.,]0{1,2})?")
-PERCENT = re.compile(r"([-−]?)(\d{1,3}(?:[.,]\d{1,2})?)\s*%")
+PERCENT = re.compile(r"[-−](\d{1,3}(?:[.,]\d{1,2})?)\s*%")
 
 
 class Rule(NamedTuple):
@@ -44,7 +45,10 @@ def read_rules(
         learner = learner if learner in learners else learner.removeprefix("'")  # as in grades.csv
         try:
             if learner not in learners:
-                hint = did_you_mean(learner, learners) or " Use the id from grades.csv."
+                hint = (
+                    did_you_mean(learner, learners)
+                    or " Is it spelt as in grades.csv, and handed in or on the --roster?"
+                )
                 raise BadInput(f"There is no learner {learner} in this class.{hint}")
             rule = _rule(kit, ids, target, value, reason)
             earlier = (other for other in rules[learner] if other[:2] == rule[:2])
@@ -70,13 +74,19 @@ def _rule(kit: Kit, ids: list[str], target: str, value: str, reason: str) -> Rul
     if (points := POINTS.fullmatch(value)) and int(points[1]) <= maximum:
         return Rule(lesson, name, int(points[1]), reason)
     if (percent := PERCENT.fullmatch(value)) and (
-        share := Fraction(percent[2].replace(",", ".")) / 100
+        share := Fraction(percent[1].replace(",", ".")) / 100
     ) <= 1:
-        return Rule(lesson, name, 1 - share if percent[1] else share, reason)
+        return Rule(lesson, name, 1 - share, reason)
     raise BadInput(
-        f"The value {value or '(blank)'} should be whole points from 0 to {maximum}, a percentage "
-        "such as -10%, or a file's name."
+        f"The value {value or '(blank)'} should be whole points from 0 to {maximum}, or a "
+        "penalty with its minus sign, such as -10%."
     )
+
+
+def version_of(path: Path, folder: Path) -> FileVersion:
+    path, folder = path.resolve(), folder.resolve()
+    place = path.relative_to(folder) if path.is_relative_to(folder) else path
+    return FileVersion(str(place), hashlib.sha256(path.read_bytes()).hexdigest())
 
 
 def picks(rules: list[Rule]) -> dict[str, str]:

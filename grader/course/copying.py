@@ -14,7 +14,7 @@ from grader.result import LearnerResult, LessonResult, Resemblance
 from grader.submission import Submission
 
 MIN_TOKENS = 35  # independent answers that are shorter often come out the same
-MIN_SHARED = 4
+MIN_SHARED = 5
 MIN_SHARE = 1 / 3
 NEIGHBOURS = 4
 SIGNATURE_OR_TYPE = re.compile(r"\A.*?\)[^:\n]*:|(?<=\w): [^=\n:]+(?= = )", re.DOTALL)

@@ -25,7 +25,11 @@ def write_outputs(results: Results, folder: Path) -> None:
     _write_feedback(results, pages, folder / "feedback")
     replace_file(folder / "junit.xml", junit_xml(results))
     replace_file(folder / "report.html", overview_page(results, pages))
-    replace_file(folder / "grades.csv", grades_csv(results))
+    grades, table = grades_csv(results), folder / "grades.csv"
+    if table.is_file() and table.read_bytes() != grades:
+        for platform in ("canvas", "moodle"):  # so that outdated marks are never uploaded
+            (folder / f"{platform}-upload.csv").unlink(missing_ok=True)
+    replace_file(table, grades)
 
 
 def page_names(ids: list[str]) -> dict[str, str]:

@@ -45,7 +45,7 @@ def hardest(results: Results) -> list[Difficulty]:
 def common_mistakes(results: Results) -> list[CommonMistake]:
     named = [e for learner in results.learners for e in learner.exercises if e.mistake]
     counts = Counter((one.name, one.mistake or "") for one in named)
-    words = {(one.name, one.mistake): one.advice for one in named}
+    words = {(one.name, one.mistake): one.advice or one.message for one in named}
     return [CommonMistake(*key, words[key], count) for key, count in counts.most_common(TOP)]
 
 
