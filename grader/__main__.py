@@ -1,6 +1,6 @@
 import sys
 
-from grader.cli.main import main
+from grader.cli.main import program
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(program())

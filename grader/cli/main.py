@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 from contextlib import ExitStack
 from importlib import import_module
+from typing import Any
 
 from grader.cli.parser import parse
 from grader.errors import BadInput, GraderFault
@@ -26,7 +28,7 @@ def main(argv: list[str] | None = None) -> int:
             if "sandbox" in options and not getattr(options, "reference", False):
                 options.launcher = start_launcher(options.megabytes, options.sandbox)
                 started.callback(options.launcher.close)
-            code: int | None = getattr(import_module(f"grader.cli.{module}"), function)(options)
+            code: int | None = _load(module, function)(options)
         sys.stdout.flush()
         return code or 0
     except BadInput as error:
@@ -45,6 +47,23 @@ def main(argv: list[str] | None = None) -> int:
 
         print_exc()
         return _complain("This is a fault in the grader, not in the work. Please report it.", 3)
+
+
+def _load(module: str, function: str) -> Any:
+    gc.disable()  # importing makes many objects and no garbage, and looking for some takes time
+    try:
+        return getattr(import_module(f"grader.cli.{module}"), function)
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+def program() -> int:
+    """`main`, as the whole of a process."""
+    try:
+        return main()
+    finally:
+        gc.freeze()  # nor is there any point in a search for garbage on the way out
 
 
 def _complain(message: str, code: int) -> int:

@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 import re
-from contextlib import closing
+from contextlib import suppress
+from functools import cache
 
 from grader.intake.outline import Outline
 from grader.judge.attempt import Attempt
-from grader.kit.base import Kit
+from grader.kit.base import Check, Kit
 from grader.kit.declare import Exercise
 from grader.submission import Cell, Source
-from grader.worker.launch import Launcher
-from grader.worker.messages import Start
-from grader.worker.session import Session
+from grader.worker.messages import REFERENCE, Start
+from grader.worker.session import Allowance, Session, Stopped
 
-REFERENCE = "reference_"
 SHARE_OF_LIMIT = 0.3
 MAX_FUNCTIONS = 100
 
@@ -37,25 +36,29 @@ def exercises_called(kit: Kit, outlines: dict[str, Outline], exercise: Exercise)
     ]
 
 
-def passes_with_reference(
-    attempt: Attempt, replaced: list[Exercise], launcher: Launcher, start: Start
-) -> bool:
-    """Run it again with these exercises taken from the reference, in a worker of its own.
+def with_reference(kit: Kit, start: Start) -> Start:
+    """For a worker that also holds the reference. Nothing that it says is kept but pass or fail."""
+    modules = start.modules | _reference_modules(kit)
+    return Start(modules, start.lessons, dict(start.stopped), start.limits, dict(start.compiled))
 
-    That worker sees reference code, so nothing that it says is kept but this answer.
-    """
-    kit = attempt.kit
+
+def passes_with_reference(attempt: Attempt, replaced: list[Exercise], session: Session) -> bool:
+    session.replaced = [(exercise.lesson, exercise.name) for exercise in replaced]
+    again = Attempt(attempt.kit, attempt.exercise, session, attempt.seconds * SHARE_OF_LIMIT)
+    # Where it is at fault itself, the one call that failed is usually enough to show it.
+    for finding in attempt.findings.values():
+        if finding.trial and not finding.stopped:
+            with suppress(Stopped):
+                check = Check(finding.check, finding.index, [finding.trial])
+                again.record(check, again.call(check.trials, Allowance(again.seconds)))
+    return not again.findings and not again.run().findings
+
+
+@cache
+def _reference_modules(kit: Kit) -> dict[str, Source]:
     lesson_name = re.compile(rf"\b({'|'.join(map(re.escape, kit.ids))})\b")
-    modules = dict(start.modules)
+    modules = {}
     for id in kit.ids:
         text = lesson_name.sub(rf"{REFERENCE}\1", kit.solution(id) or "")
         modules[REFERENCE + id] = Source(f"<{REFERENCE}{id}>", (Cell(text),))
-    for exercise in replaced:
-        path, cells = modules[exercise.lesson].path, modules[exercise.lesson].cells
-        swap = Cell(f"from {REFERENCE}{exercise.lesson} import {exercise.name}", number=0)
-        swapped = Source(path, (*cells, swap))
-        modules = {name: swapped if old.path == path else old for name, old in modules.items()}
-    mended = Start(modules, start.lessons, dict(start.stopped), start.limits)
-    with closing(Session(launcher, mended)) as session:
-        again = Attempt(kit, attempt.exercise, session, attempt.seconds * SHARE_OF_LIMIT)
-        return not again.run().findings
+    return modules

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from grader.errors import GraderFault
 from grader.intake.outline import Outline
 from grader.judge.attempt import Attempt
-from grader.judge.causes import exercises_called, passes_with_reference
+from grader.judge.causes import exercises_called, passes_with_reference, with_reference
 from grader.judge.findings import Finding
 from grader.judge.marking import (
     NOTHING_TO_SHOW,
@@ -86,14 +86,11 @@ class Grading:
                 with self._faults_are_ours(exercise):
                     self.results[exercise] = self._public(exercise, session)
             self.notes = {file: list(notes) for file, notes in session.notes.items()}
-            unexplained = {id(self.results[exercise]): exercise for exercise in self.attempts}
-            # What is shown can move on to a root cause, once that has been found.
-            while wanted := [r for r in shown([*self.results.values()]) if id(r) in unexplained]:
-                for result in wanted:
-                    exercise = unexplained.pop(id(result))
-                    if result.status not in NOTHING_TO_SHOW:
-                        with suppress(GraderFault):  # an explanation never changes a score
-                            self._explain(exercise, session)
+            if any(result.status not in NOTHING_TO_SHOW for result in self.results.values()):
+                with closing(
+                    Session(self.launcher, with_reference(self.kit, self.start))
+                ) as mended:
+                    self._explain_shown(shown, session, mended)
 
     def run_hidden(self, seed: int) -> dict[Exercise, Finding]:
         """Return the failures of exercises that passed in public."""
@@ -142,13 +139,23 @@ class Grading:
         self.attempts[exercise] = self._attempt(exercise, session)
         return mark_public(self.attempts[exercise], self.absent)
 
-    def _explain(self, exercise: Exercise, session: Session) -> None:
+    def _explain_shown(self, shown: Shown, session: Session, mended: Session) -> None:
+        unexplained = {id(self.results[exercise]): exercise for exercise in self.attempts}
+        # What is shown can move on to a root cause, once that has been found.
+        while wanted := [r for r in shown([*self.results.values()]) if id(r) in unexplained]:
+            for result in wanted:
+                exercise = unexplained.pop(id(result))
+                if result.status not in NOTHING_TO_SHOW:
+                    with suppress(GraderFault):  # an explanation never changes a score
+                        self._explain(exercise, session, mended)
+
+    def _explain(self, exercise: Exercise, session: Session, mended: Session) -> None:
         result, attempt = self.results[exercise], self.attempts[exercise]
         called = exercises_called(self.kit, self.outlines, exercise)
         statuses = {other: self._status(other, session) for other in called}
         failing = [other for other in called if statuses[other] not in ("passed", "ungraded")]
         has_reference = failing and self.kit.solution(exercise.lesson)
-        if has_reference and passes_with_reference(attempt, failing, self.launcher, self.start):
+        if has_reference and passes_with_reference(attempt, failing, mended):
             cause = failing[-1]  # the furthest from this one
             blame(result, cause, statuses[cause], cause.lesson == exercise.lesson)
             return

@@ -13,7 +13,7 @@ from grader.judge.findings import UNCHANGED
 from grader.judge.wording import ORDINALS
 from grader.kit.declare import UNPUBLISHED, Mistake
 from grader.values.compare import Tolerance, first_difference, is_number
-from grader.values.wire import NotPlain, decode
+from grader.values.wire import NotPlain, decode, encode
 
 CLOSE = Tolerance("a pattern must fit to rounding error", relative=1e-8, absolute=1e-12)
 ENOUGH = 3  # different wrong answers; fewer could fit by chance
@@ -37,11 +37,15 @@ def general_pattern(attempt: Attempt) -> Mistake | None:
     samples = _samples(attempt)
     if samples and all(sample.actual is None for sample in samples):
         return Mistake("returned-none", "", None)  # the verdict has said it all
-    wrong = [s for s in samples if first_difference(s.expected, s.actual, CLOSE)]
-    if len({repr(sample.expected) for sample in wrong}) < ENOUGH:
-        return None
-    for id, explanation, change in _patterns(wrong[0]):
-        if all(_fits(change, sample) for sample in (wrong[0], *samples)):
+    wrong = (s for s in samples if first_difference(s.expected, s.actual, CLOSE))
+    distinct: dict[bytes, Sample] = {}
+    while len(distinct) < ENOUGH:
+        if not (sample := next(wrong, None)):
+            return None
+        distinct.setdefault(encode(sample.expected), sample)
+    [first, *_] = distinct.values()
+    for id, explanation, change in _patterns(first):
+        if all(_fits(change, sample) for sample in (first, *samples)):
             return Mistake(id, explanation, None)
     return None
 

@@ -21,7 +21,8 @@ def find_workspace(kit: Kit) -> Path:
             return here
     raise BadInput(
         "There are no lessons in this folder or above it. Make a workspace with "
-        "`grade init DIR`, or name the work with `grade check PATH`. Lessons of another kit need --kit."
+        "`grade init DIR`, or name the work with `grade check PATH`. "
+        "Lessons of another kit need --kit."
     )
 
 

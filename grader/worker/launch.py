@@ -150,7 +150,8 @@ def _start_python(module: str, cwd: str, *settings: object) -> Started:
     homes = [(spec.submodule_search_locations or [str(spec.origin)])[0] for spec in specs]
     folders = list(dict.fromkeys(map(os.path.dirname, homes)))
     arguments = (theirs.fileno(), len(folders), *settings)
-    code = f"import sys; sys.path += {folders!a}; import grader.worker.{module} as m; "
+    code = f"import gc, sys; gc.disable(); sys.path += {folders!a}; "
+    code += f"import grader.worker.{module} as m; m.main{arguments!r}"
     options: dict[str, Any]
     python = sys.executable
     if sys.platform == "win32":
@@ -161,7 +162,7 @@ def _start_python(module: str, cwd: str, *settings: object) -> Started:
         options = {"pass_fds": [theirs.fileno()], "start_new_session": True}
     with theirs:
         process = subprocess.Popen(
-            [python, "-S", "-P", "-c", f"{code}m.main{arguments!r}"],
+            [python, "-S", "-P", "-c", code],
             env={name: os.environ[name] for name in NEEDED if name in os.environ} | FIXED,
             cwd=cwd,
             stdin=subprocess.PIPE,

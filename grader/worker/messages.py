@@ -12,6 +12,7 @@ HEADER = 4
 MAX_REPLY = 16 * 2**20
 MAX_TEXT = 400
 MAX_CASES = 1000
+REFERENCE = "reference_"  # in front of the name of a module of the reference
 
 Text = Annotated[str, Meta(max_length=MAX_TEXT)]
 Lines = Annotated[list[Text], Meta(max_length=20)]
@@ -38,6 +39,8 @@ class Call(Struct):
     cases: list[bytes]
     max_lines: int | None = None
     """Stop a call after running this many lines, to see where it loops."""
+    replaced: list[tuple[str, str]] = []
+    """Functions, by module and name, to take from the reference for this call."""
 
 
 class Raised(Struct, frozen=True):

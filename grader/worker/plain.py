@@ -1,5 +1,6 @@
 """A worker that is an ordinary process, for Windows and macOS. It is not confined."""
 
+import gc
 import os
 import socket
 import sys
@@ -16,6 +17,7 @@ def main(connection_fd: int, package_folders: int) -> None:
     else:
         connection = socket.socket(fileno=connection_fd)
     prepare()
+    gc.enable()
     del sys.path[-package_folders:]  # they served only to import the worker
     os.dup2(1, 2)
     connection.sendall(b"!")

@@ -13,7 +13,7 @@ from grader.submission import Source
 from grader.worker import standins
 from grader.worker.allowed import LIBRARIES, STAND_INS, refusal
 from grader.worker.failures import Lost, describe
-from grader.worker.messages import Compiled, Note, Raised, Running, Start, clip
+from grader.worker.messages import REFERENCE, Compiled, Note, Raised, Running, Start, clip
 from grader.worker.statements import Statement, split_lines, statements
 
 
@@ -40,6 +40,22 @@ class Program:
         namespace = vars(self.module(module))
         lost = self.overwritten.get((self.start.modules[module].path, name))
         return namespace.get(name) if lost is None else lost
+
+    def replace(self, functions: list[tuple[str, str]]) -> list[tuple[dict[str, Any], str, Any]]:
+        """Put the reference's in their place, wherever they are held. Return what was there."""
+        if not functions:
+            return []
+        right = {
+            id(self.function(m, name)): self.function(REFERENCE + m, name) for m, name in functions
+        }
+        right.pop(id(None), None)
+        namespaces = [vars(module) for module in self.loaded.values()]
+        found = [
+            (n, name, value) for n in namespaces for name, value in n.items() if id(value) in right
+        ]
+        for namespace, name, value in found:
+            namespace[name] = right[id(value)]
+        return found
 
     def find_line(self, file: str, number: int) -> tuple[str, str] | None:
         if (lines := self.lines.get(file)) is None:

@@ -62,7 +62,10 @@ def _serve(connection: socket.socket) -> None:
             exercise = call.module, call.function
             with capturing(0):
                 function = program.function(*exercise)
+        restore = program.replace(call.replaced)
         reply = frame(Done(call.number, _answer(program, function, call)))
+        for namespace, name, value in restore:
+            namespace[name] = value
         if len(reply) > MAX_REPLY:
             too_large = Outcome(raised=Raised("unusable", message="Its results are too large."))
             reply = frame(Done(call.number, [too_large] * len(call.cases)))

@@ -59,6 +59,7 @@ class Session:
 
     def __init__(self, launcher: Launcher, start: Start) -> None:
         self.notes: dict[str, list[str]] = defaultdict(list)
+        self.replaced: list[tuple[str, str]] = []
         self._launcher = launcher
         self._start = start
         self._limits = start.limits
@@ -87,7 +88,7 @@ class Session:
             self._calls += 1
             try:
                 outcomes = self._ask(
-                    Call(self._calls, module, function, cases, max_lines), allowance
+                    Call(self._calls, module, function, cases, max_lines, self.replaced), allowance
                 )
             except Stopped as stop:
                 self.close()

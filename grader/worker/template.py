@@ -28,6 +28,7 @@ def main(control_fd: int, package_folders: int, megabytes: int, sandbox: bool, w
     os.dup2(1, 2)  # the judge listens to standard error only while this starts
     control.send(f"{guard.kind}:{guard.reason}".encode())
     gc.freeze()
+    gc.enable()
     workers: set[int] = set()
     try:
         _fork_on_request(control, guard, workers)

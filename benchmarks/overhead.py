@@ -1,0 +1,71 @@
+"""What grading costs on the built-in kit, beside the cost of only calling the functions."""
+
+import ast
+import os
+from contextlib import closing
+from pathlib import Path
+
+from timing import row, seconds, side_by_side
+
+from grader.judge.judge import Judge
+from grader.kit.live import LiveKit
+from grader.kit.locate import builtin_root
+from grader.limits import Limits
+from grader.submission import Submission
+from grader.worker.arguments import Arguments
+from grader.worker.launch import start_launcher
+
+SEED = 7
+SPOIL = """
+def spoil(value):
+    if isinstance(value, dict):
+        return {key: spoil(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return type(value)(map(spoil, value))
+    if isinstance(value, str):
+        return value[:-1] + chr(ord(value[-1:] or "a") + 1)
+    return value + 1 if isinstance(value, int) else value * 0.9
+"""
+
+
+def measure(cache: Path, work: Path) -> None:
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})  # on one core, wall time is the CPU time of all processes
+    kit = LiveKit(builtin_root())
+    right, wrong = kit.as_submission(), _wrong_everywhere(kit)
+    with closing(start_launcher(None, warm=True)) as launcher:
+        judge = Judge(kit, launcher, Limits(), SEED)
+        assert all(exercise.status == "passed" for exercise in judge.grade(right).exercises)
+        assert not any(exercise.status == "passed" for exercise in judge.grade(wrong).exercises)
+        jobs = {"right": lambda: judge.grade(right), "wrong": lambda: judge.grade(wrong)}
+        times = side_by_side(dict(jobs), rounds=7)
+    direct = sorted(_direct(kit) for _ in range(7))[3]
+    os.sched_setaffinity(0, cores)
+    row("Full kit, CPU per submission", times["right"], direct, "the calls alone")
+    row("Wrong everywhere, diagnosis included", times["wrong"], times["right"], "right")
+
+
+def _direct(kit: LiveKit) -> float:
+    calls = [
+        (kit.reference(exercise), Arguments(trial.packed))
+        for id in kit.ids
+        for exercise in kit.lesson(id).exercises
+        for index in range(1 + len(exercise.edges))
+        for seed in (None, SEED)
+        for trial in kit.check(exercise, index, seed).trials
+    ]
+    return seconds(lambda: [function(*given.args, **given.kwargs) for function, given in calls])
+
+
+def _wrong_everywhere(kit: LiveKit) -> Submission:
+    """Each function does all of its work and then spoils the result."""
+    texts = {}
+    for id in kit.ids:
+        tree = ast.parse(kit.solution(id))
+        for function in tree.body:
+            if isinstance(function, ast.FunctionDef) and function.name in kit.exercise_names[id]:
+                for node in ast.walk(function):
+                    if isinstance(node, ast.Return) and node.value:
+                        node.value = ast.Call(ast.Name("spoil"), [node.value], [])
+        texts[id] = ast.unparse(tree) + SPOIL
+    return kit.as_submission(**texts)

@@ -1,0 +1,21 @@
+"""How a class run grows with the class, and what a rerun saves."""
+
+from pathlib import Path
+
+from timing import GRADE, row, run, seconds, seconds_and_megabytes
+from workload import KIT, RIGHT, write_class
+
+
+def measure(cache: Path, work: Path) -> None:
+    def command(size: int) -> list[object]:
+        folder = work / str(size)
+        return [GRADE, "class", folder, "--out", work / f"out-{size}", "--kit", KIT.root]
+
+    for size in (300, 1000, 3000):
+        write_class(work / str(size), size)
+    first = seconds(lambda: run(*command(1000)))
+    (work / "1000/s0500/lm.py").write_text(f"{RIGHT}\nCHANGED = True\n")
+    row("Rerun of 1,000 with one changed", seconds(lambda: run(*command(1000))), first, "first run")
+    small, large = (seconds_and_megabytes(*command(size)) for size in (300, 3000))
+    row("3,000 submissions, time", large[0], small[0], "300", "s")
+    row("3,000 submissions, memory", large[1], small[1], "300", "MB")
