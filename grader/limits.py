@@ -2,15 +2,13 @@
 
 from msgspec import Struct
 
-from grader.worker import MEGABYTES
-
 
 class Limits(Struct, frozen=True):
     seconds: float = 5
     """CPU time for one exercise, before its own time factor."""
     budget: float = 60
     """CPU time for a whole submission's public run, and as much again for its hidden run."""
-    megabytes: int = MEGABYTES
+    megabytes: int = 512
     output: int = 1000
     """Characters kept of what one call prints. The rest is dropped, and costs no marks."""
 

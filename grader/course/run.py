@@ -65,7 +65,7 @@ class ClassRun:
 
     def _task(self, run: bytes, hand_in: HandIn) -> Task:
         submission = hand_in.read(self.kit, picks(self.rules.get(hand_in.id, [])))
-        current = lesson_fingerprints(submission, self.kit.ids, run)
+        current = lesson_fingerprints(submission, self.ids, self.kit, run)
         kept = {
             id: stored
             for id, stored in self.store.load(hand_in.id).items()

@@ -12,7 +12,7 @@ from grader.judge.findings import UNCHANGED, Finding, examine, size
 from grader.kit.base import Check, Kit, Trial
 from grader.kit.declare import Exercise
 from grader.worker.messages import Outcome
-from grader.worker.session import Allowance, Runner, Stopped
+from grader.worker.session import Allowance, Runner, Session, Stopped
 
 ORDINARY_SHARE = 0.6
 BRIEFLY = 0.1  # of the time limit: for a first try, and for each edge once the limit is spent
@@ -92,6 +92,10 @@ class Attempt:
         kept = self.findings.get(finding.check)
         if kept is None or size(finding) < size(kept):
             self.findings[finding.check] = finding
+
+
+def public_attempt(kit: Kit, exercise: Exercise, session: Session) -> Attempt:
+    return Attempt(kit, exercise, session, session.limits.seconds * exercise.time_factor).run()
 
 
 def score(public: Attempt, hidden: Attempt | None) -> int:

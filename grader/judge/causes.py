@@ -36,10 +36,12 @@ def exercises_called(kit: Kit, outlines: dict[str, Outline], exercise: Exercise)
     ]
 
 
-def with_reference(kit: Kit, start: Start) -> Start:
-    """For a worker that also holds the reference. Nothing that it says is kept but pass or fail."""
+def with_reference(kit: Kit, session: Session) -> Session:
+    """A worker that also holds the reference. Nothing that it says is kept but pass or fail."""
+    start = session.start
     modules = start.modules | _reference_modules(kit)
-    return Start(modules, start.lessons, dict(start.stopped), start.limits, dict(start.compiled))
+    own = Start(modules, start.lessons, dict(start.stopped), start.limits, dict(start.compiled))
+    return Session(session.launcher, own)
 
 
 def passes_with_reference(attempt: Attempt, replaced: list[Exercise], session: Session) -> bool:

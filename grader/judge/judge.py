@@ -2,26 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 
 from grader.errors import GraderFault
 from grader.intake.outline import Outline
-from grader.judge.attempt import Attempt
-from grader.judge.causes import exercises_called, passes_with_reference, with_reference
+from grader.judge.attempt import Attempt, public_attempt
+from grader.judge.explaining import Explainer, Shown
 from grader.judge.findings import Finding
 from grader.judge.marking import (
-    NOTHING_TO_SHOW,
     add_hidden,
     add_notebook_advice,
-    blame,
-    explain,
     leading,
     mark_public,
     unmarked,
 )
 from grader.judge.search import SECONDS
+from grader.judge.wording import TO_DO
 from grader.kit.base import Kit
 from grader.kit.declare import Exercise
 from grader.limits import Limits
@@ -29,7 +27,6 @@ from grader.result import (
     ExerciseResult,
     LearnerResult,
     LessonResult,
-    Status,
     learner_result,
     lesson_result,
 )
@@ -37,9 +34,6 @@ from grader.submission import Submission
 from grader.worker.launch import Launcher
 from grader.worker.messages import Start
 from grader.worker.session import Allowance, Session, Stopped
-
-Shown = Callable[[Sequence[ExerciseResult]], Sequence[ExerciseResult]]
-"""Picks the results that someone will read, and that are therefore worth explaining."""
 
 
 @dataclass
@@ -62,7 +56,7 @@ class Judge:
         exercises = [exercise for id in ids for exercise in self.kit.lesson(id).exercises]
         grading.run_public(exercises, shown)
         if self.seed is not None:
-            grading.find_public_examples(grading.run_hidden(self.seed), shown)
+            grading.add_public_examples(grading.run_hidden(self.seed), shown)
         return [grading.lesson(id) for id in ids]
 
 
@@ -76,7 +70,6 @@ class Grading:
         self.absent = set(self.kit.ids) - set(submission.modules)
         self.attempts: dict[Exercise, Attempt] = {}
         self.results: dict[Exercise, ExerciseResult] = {}
-        self.outside: dict[Exercise, Status] = {}
         self.outlines = {name: Outline(source) for name, source in submission.modules.items()}
         self.notes: dict[str, list[str]] = {}
 
@@ -86,11 +79,8 @@ class Grading:
                 with self._faults_are_ours(exercise):
                     self.results[exercise] = self._public(exercise, session)
             self.notes = {file: list(notes) for file, notes in session.notes.items()}
-            if any(result.status not in NOTHING_TO_SHOW for result in self.results.values()):
-                with closing(
-                    Session(self.launcher, with_reference(self.kit, self.start))
-                ) as mended:
-                    self._explain_shown(shown, session, mended)
+            with closing(self._explainer(session)) as explainer:
+                explainer.explain_shown(self.attempts, shown)
 
     def run_hidden(self, seed: int) -> dict[Exercise, Finding]:
         """Return the failures of exercises that passed in public."""
@@ -107,18 +97,11 @@ class Grading:
                             surprises[exercise] = finding
         return surprises
 
-    def find_public_examples(self, surprises: dict[Exercise, Finding], shown: Shown) -> None:
-        """A hidden input is never shown, but further public cases of its check may fail too."""
+    def add_public_examples(self, surprises: dict[Exercise, Finding], shown: Shown) -> None:
         with closing(Session(self.launcher, self.start)) as session:
             for exercise, finding in surprises.items():
-                result = self.results[exercise]
-                if not finding.stopped and shown([result]):
-                    with suppress(GraderFault, Stopped):
-                        more = Attempt(self.kit, exercise, session, SECONDS)
-                        check = self.kit.small_check(exercise, finding.index)
-                        more.record(check, more.call(check.trials, Allowance(SECONDS)))
-                        if more.findings:
-                            explain(result, more, self.absent, self.limits.output)
+                if not finding.stopped and shown([self.results[exercise]]):
+                    self._explainer(session).try_more_cases(exercise, finding.index)
 
     def lesson(self, id: str) -> LessonResult:
         source, unusable = self.submission.modules.get(id), self.submission.unusable.get(id)
@@ -136,45 +119,24 @@ class Grading:
             return unmarked(exercise, "missing", f"No file was found for {exercise.lesson}.")
         if fault := self.kit.lesson(exercise.lesson).fault:
             raise GraderFault(fault)
-        self.attempts[exercise] = self._attempt(exercise, session)
+        if self._is_stub(exercise, session):
+            return unmarked(exercise, "todo", TO_DO)
+        self.attempts[exercise] = public_attempt(self.kit, exercise, session)
         return mark_public(self.attempts[exercise], self.absent)
 
-    def _explain_shown(self, shown: Shown, session: Session, mended: Session) -> None:
-        unexplained = {id(self.results[exercise]): exercise for exercise in self.attempts}
-        # What is shown can move on to a root cause, once that has been found.
-        while wanted := [r for r in shown([*self.results.values()]) if id(r) in unexplained]:
-            for result in wanted:
-                exercise = unexplained.pop(id(result))
-                if result.status not in NOTHING_TO_SHOW:
-                    with suppress(GraderFault):  # an explanation never changes a score
-                        self._explain(exercise, session, mended)
+    def _is_stub(self, exercise: Exercise, session: Session) -> bool:
+        """One call settles what looks like a stub, and saves making all of its cases."""
+        outline, name = self.outlines[exercise.lesson], exercise.name
+        if name in outline.defined and name not in outline.answered:
+            with suppress(Stopped):
+                cases = [self.kit.any_case(exercise)]
+                [outcome] = session.call(exercise.lesson, name, cases, Allowance(SECONDS))
+                raised = outcome.raised
+                return raised is not None and (raised.kind, raised.name) == ("todo", name)
+        return False
 
-    def _explain(self, exercise: Exercise, session: Session, mended: Session) -> None:
-        result, attempt = self.results[exercise], self.attempts[exercise]
-        called = exercises_called(self.kit, self.outlines, exercise)
-        statuses = {other: self._status(other, session) for other in called}
-        failing = [other for other in called if statuses[other] not in ("passed", "ungraded")]
-        has_reference = failing and self.kit.solution(exercise.lesson)
-        if has_reference and passes_with_reference(attempt, failing, mended):
-            cause = failing[-1]  # the furthest from this one
-            blame(result, cause, statuses[cause], cause.lesson == exercise.lesson)
-            return
-        explain(result, attempt, self.absent, self.limits.output)
-        if failing and statuses[failing[-1]] != "todo":
-            result.message += f"\nIt calls {failing[-1].name}, which fails too. Start there."
-
-    def _status(self, exercise: Exercise, session: Session) -> Status:
-        """An exercise's public status, even if its lesson is not being graded."""
-        if exercise in self.results:
-            return self.results[exercise].status
-        if exercise not in self.outside:
-            result = mark_public(self._attempt(exercise, session), self.absent)
-            self.outside[exercise] = result.status
-        return self.outside[exercise]
-
-    def _attempt(self, exercise: Exercise, session: Session) -> Attempt:
-        seconds = self.limits.seconds * exercise.time_factor
-        return Attempt(self.kit, exercise, session, seconds).run()
+    def _explainer(self, session: Session) -> Explainer:
+        return Explainer(self.kit, session, self.outlines, self.results)
 
     @contextmanager
     def _faults_are_ours(self, exercise: Exercise) -> Iterator[None]:

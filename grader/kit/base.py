@@ -64,6 +64,10 @@ class Kit(ABC):
     def mistaken(self, mistake: Mistake, trial: Trial) -> Outcome:
         """What a known wrong implementation does on a public trial."""
 
+    def any_case(self, exercise: Exercise) -> bytes:
+        """One ordinary public case, packed."""
+        return self.check(exercise, 0, None).trials[0].packed
+
     @cached_property
     def exercise_names(self) -> dict[str, list[str]]:
         return {id: [exercise.name for exercise in self.lesson(id).exercises] for id in self.ids}

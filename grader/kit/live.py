@@ -83,6 +83,12 @@ class LiveKit(Kit):
     def small_check(self, exercise: Exercise, index: int) -> Check:
         return self._check(exercise, index, "small", SMALL_SIZES)
 
+    def any_case(self, exercise: Exercise) -> bytes:
+        if not exercise.fresh:
+            return super().any_case(exercise)
+        with _blaming_kit(f"make a case of {exercise.name}"):
+            return self.packed(exercise, exercise.fresh(Random(0), 1))
+
     def mistaken(self, mistake: Mistake, trial: Trial) -> Outcome:
         if mistake.id not in trial.mistaken:
             assert mistake.function

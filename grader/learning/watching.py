@@ -33,7 +33,7 @@ class Watcher:
     def result(self) -> LearnerResult:
         kit = self._judge.kit
         submission = work_in(self._workspace).read(kit)
-        current = lesson_fingerprints(submission, kit.ids)
+        current = lesson_fingerprints(submission, self._ids, kit)
         stale = [id for id in self._ids if self._known.get(id, [None])[0] != current[id]]
         for lesson in self._judge.grade_lessons(submission, stale):
             self._known[lesson.id] = current[lesson.id], lesson

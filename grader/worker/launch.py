@@ -12,7 +12,6 @@ from importlib.util import find_spec
 from typing import Any, NamedTuple, Protocol
 
 from grader.errors import BadInput, GraderFault
-from grader.worker import MEGABYTES
 
 PACKAGES = ("grader", "numpy", "msgspec", "pyseccomp")
 # What Python needs in order to start at all on some machines. The worker then forgets these too.
@@ -46,7 +45,7 @@ class Launcher(Protocol):
 
 def start_launcher(megabytes: int | None, sandbox: bool = True, warm: bool = False) -> Launcher:
     if sys.platform == "linux":
-        return ForkLauncher(megabytes or MEGABYTES, sandbox, warm)
+        return ForkLauncher(megabytes, sandbox, warm)
     return PlainLauncher()
 
 
@@ -62,7 +61,7 @@ def require_confinement(launcher: Launcher) -> None:
 class ForkLauncher:
     """Forks each worker from a warm template."""
 
-    def __init__(self, megabytes: int, sandbox: bool = True, warm: bool = False) -> None:
+    def __init__(self, megabytes: int | None, sandbox: bool = True, warm: bool = False) -> None:
         self._settings = megabytes, sandbox, warm
         self._confinement: Confinement | None = None
         self._start()

@@ -60,9 +60,9 @@ class Session:
     def __init__(self, launcher: Launcher, start: Start) -> None:
         self.notes: dict[str, list[str]] = defaultdict(list)
         self.replaced: list[tuple[str, str]] = []
-        self._launcher = launcher
-        self._start = start
-        self._limits = start.limits
+        self.launcher = launcher
+        self.start = start
+        self.limits = start.limits
         self._worker: Worker | None = None
         self._calls = 0
         self._room_for_code = MAX_COMPILED
@@ -83,7 +83,7 @@ class Session:
         # machine's, so each gets a second try in a new worker.
         retried = False
         seconds = allowance.seconds
-        while self._spent < self._limits.budget:
+        while self._spent < self.limits.budget:
             allowance.seconds = seconds
             self._calls += 1
             try:
@@ -93,8 +93,8 @@ class Session:
             except Stopped as stop:
                 self.close()
                 place = self._statement.place
-                if place and place not in self._start.stopped:
-                    self._start.stopped[place] = STATEMENT_STOPPED[stop.why]
+                if place and place not in self.start.stopped:
+                    self.start.stopped[place] = STATEMENT_STOPPED[stop.why]
                     self._spent += TICK
                     continue
                 if retried or stop.why == "slow":
@@ -117,11 +117,11 @@ class Session:
         self._statement = Running()
         if not self._worker:
             try:
-                self._worker = self._launcher.launch()
+                self._worker = self.launcher.launch()
             except OSError as error:
                 raise GraderFault(f"A worker could not be started: {error}") from error
             self._channel = Channel(self._worker.connection)
-            self._channel.send(self._start)
+            self._channel.send(self.start)
         self._channel.send(call)
         try:
             done = self._wait(Meter(self._worker.pid), allowance)
@@ -151,7 +151,7 @@ class Session:
                     self._statement, in_statement = reply, 0.0
             use = meter.read()
             self._spent += use.cpu + use.idle
-            if use.megabytes > self._limits.megabytes + INTERPRETER_MEGABYTES:
+            if use.megabytes > self.limits.megabytes + INTERPRETER_MEGABYTES:
                 raise Stopped("memory")
             if self._statement.place:
                 in_statement += use.cpu + use.idle
@@ -167,22 +167,22 @@ class Session:
         return reply
 
     def _charge_statement(self, seconds: float, so_far: float) -> None:
-        share, file = self._limits.scratch_seconds, self._statement.file
+        share, file = self.limits.scratch_seconds, self._statement.file
         if self._statement.place in self._finished:  # it was paid for in an earlier worker
             too_long = so_far > 2 * share
         else:
             self._scratch[file] += seconds
             too_long = self._scratch[file] > share and so_far > GRACE
-        if too_long or self._spent > 2 * self._limits.budget:
+        if too_long or self._spent > 2 * self.limits.budget:
             raise Stopped("slow")
 
     def _keep(self, compiled: Compiled) -> None:
         self._room_for_code -= len(compiled.statements) + MAX_TEXT
         if self._room_for_code > 0:
-            self._start.compiled.setdefault(compiled.file, compiled.statements)
+            self.start.compiled.setdefault(compiled.file, compiled.statements)
 
     def _note(self, note: Note) -> None:
-        if any(source.path == note.file for source in self._start.modules.values()):
+        if any(source.path == note.file for source in self.start.modules.values()):
             notes = self.notes[note.file]
             if note.text not in notes and len(notes) < MAX_NOTES:
                 notes.append(note.text)

@@ -10,6 +10,7 @@ import sys
 from contextlib import suppress
 from importlib import import_module
 
+from grader.limits import Limits
 from grader.worker.confinement import Guard
 from grader.worker.serve import prepare, serve
 
@@ -17,13 +18,15 @@ FORK = 0  # any other request is the id of a worker to end
 REQUEST = 4
 
 
-def main(control_fd: int, package_folders: int, megabytes: int, sandbox: bool, warm: bool) -> None:
+def main(
+    control_fd: int, package_folders: int, megabytes: int | None, sandbox: bool, warm: bool
+) -> None:
     control = socket.socket(fileno=control_fd)
     if warm:  # worth the wait where many submissions follow
         for name in ("bisect", "dataclasses", "decimal", "fractions", "heapq", "statistics"):
             import_module(name)
     prepare()
-    guard = Guard(megabytes, sandbox)
+    guard = Guard(megabytes or Limits().megabytes, sandbox)
     del sys.path[-package_folders:]  # they served only to import the worker
     os.dup2(1, 2)  # the judge listens to standard error only while this starts
     control.send(f"{guard.kind}:{guard.reason}".encode())
