@@ -5,6 +5,8 @@ import stat
 import zipfile
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from support import (
     COUNTING,
     GREEDY,
@@ -99,6 +101,21 @@ def test_a_learners_own_imports_work(graded, line):
     files |= {"exercises/helpers.py": "from tools.deeper import *", "tools/deeper.py": original}
     files[f"exercises/{GREEDY}.py"] = KIT.solution(GREEDY).replace(original, line)
     assert graded(files, [GREEDY]).score == 20
+
+
+def test_one_file_is_graded_with_the_files_it_imports_and_no_others(tmp_path):
+    write(tmp_path, solved(COUNTING, PROBABILITIES, GREEDY))
+    lessons = checked(tmp_path / f"{GREEDY}.py")["lessons"]
+    assert [lesson["score"] for lesson in lessons[:3]] == [0, 30, 20]
+
+
+@given(st.data())
+def test_a_damaged_zip_is_read_or_explained(tmp_path_factory, data):
+    damaged = bytearray(zipped({"a/b.zip": zipped({"x.py": "y"}), "é/ex10.py": "def f(): pass"}))
+    for _ in range(3):
+        damaged[data.draw(st.integers(0, len(damaged) - 1))] = data.draw(st.integers(0, 255))
+    folder = write(tmp_path_factory.getbasetemp(), {"damaged.zip": bytes(damaged)})
+    assert "The grader failed" not in str(hand_in_at(folder / "damaged.zip").read(KIT))
 
 
 def test_a_zipped_clone_scores_as_its_exercises_alone(tmp_path):

@@ -25,7 +25,7 @@ def edit(path, old, new):
 
 
 def test_a_sound_kit_passes(kit):
-    assert "sound" in grade("kit", "check", "--kit", kit, "--seeds", 3).stdout
+    assert ": sound" in grade("kit", "check", "--kit", kit, "--seeds", 3).stdout
 
 
 @pytest.mark.parametrize(
@@ -70,6 +70,6 @@ def test_a_new_kit_is_sound_and_can_grow(tmp_path):
     assert "has a lesson on sorting" in refused(
         "kit", "new", tmp_path / "kit", "--lesson", "sorting"
     )
-    assert grade("kit", "check", "--kit", tmp_path / "kit").stdout.count("sound") == 2
+    assert grade("kit", "check", "--kit", tmp_path / "kit").stdout.count(": sound") == 2
     grade("--kit", tmp_path / "kit", "handout", tmp_path / "handout")
     assert "20/20" in grade("--kit", tmp_path / "kit", "check", tmp_path / "kit/solutions").stdout

@@ -106,6 +106,7 @@ def test_a_prerequisite_that_was_not_handed_in_is_no_zero(judge):
 def test_no_hidden_input_reaches_the_record(judge, leak):
     exercise = KIT.lesson(PROBABILITIES).exercise("normalize")
     checks = [KIT.check(exercise, index, None) for index in range(3)]
+    checks += [KIT.small_check(exercise, index) for index in range(3)]
     public = [trial.case.args[0] for check in checks for trial in check.trials]
     stash = "kept = vars(normalize).setdefault('kept', [])\n"
     text = inside(

@@ -17,7 +17,7 @@ MIN_TOKENS = 35  # independent answers that are shorter often come out the same
 MIN_SHARED = 5
 MIN_SHARE = 1 / 3
 NEIGHBOURS = 4
-SIGNATURE_OR_TYPE = re.compile(r"\A.*?\)[^:\n]*:|(?<=\w): [^=\n:]+(?= = )", re.DOTALL)
+SIGNATURE_OR_TYPE = re.compile(r"\A.*?\)[^:\n]{0,200}:|(?<=\w): [^=\n:]{1,200}(?= = )", re.DOTALL)
 # Brackets, commas and quotes are left out: formatters add and change them.
 TOKEN = re.compile(r"""\.\s*[^\W\d]\w*|\w+|[^\s\w(),'"\\]""")
 FIXED_NAMES = {*keyword.kwlist, *vars(builtins)}

@@ -12,7 +12,7 @@ DEFINITION = re.compile(
     r"^def +(\w+)(\((?:[^()]++|\([^()]*+\))*+\)[^:\n]*+:\s*+raise NotImplementedError)?",
     re.MULTILINE,
 )
-FUNCTION = re.compile(r"^def +(\w+)(.*(?:\n(?![^\s)]).*)*)", re.MULTILINE)
+FUNCTION = re.compile(r"^def +(\w+)(.*(?:\n(?![^\s)]).*){0,2000})", re.MULTILINE)
 IMPORT = re.compile(r"\b(?:from|import) ++(?:\([\w\s,]*+|[\w., ]++)")
 
 

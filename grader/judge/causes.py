@@ -24,7 +24,7 @@ def exercises_called(kit: Kit, outlines: dict[str, Outline], exercise: Exercise)
     for module, name in reached:
         outline = outlines[module]
         visible = [module, *sorted(outline.imported.intersection(outlines))]
-        for word in sorted(outline.mentions.get(name, ())):
+        for word in sorted(outline.mentions.get(name, ()))[:MAX_FUNCTIONS]:
             homes = (home for home in visible if word in outlines[home].mentions)
             if (home := next(homes, None)) and (home, word) not in reached:
                 reached.append((home, word))

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from grader.errors import GraderFault
 from grader.intake.outline import Outline
 from grader.judge.attempt import Attempt, public_attempt
 from grader.judge.causes import exercises_called, passes_with_reference, with_reference
@@ -14,7 +13,7 @@ from grader.judge.search import SECONDS
 from grader.kit.base import Kit
 from grader.kit.declare import Exercise
 from grader.result import ExerciseResult, Status
-from grader.worker.session import Allowance, Session, Stopped
+from grader.worker.session import Allowance, Session
 
 Shown = Callable[[Sequence[ExerciseResult]], Sequence[ExerciseResult]]
 """Picks the results that someone will read, and that are therefore worth explaining."""
@@ -45,12 +44,12 @@ class Explainer:
             for result in wanted:
                 attempt = unexplained.pop(id(result))
                 if result.status not in NOTHING_TO_SHOW:
-                    with suppress(GraderFault):
+                    with suppress(Exception):  # the plain verdict stands
                         self._explain(result, attempt)
 
     def try_more_cases(self, exercise: Exercise, index: int) -> None:
         """A hidden input is never shown, but further public cases of its check may fail too."""
-        with suppress(GraderFault, Stopped):
+        with suppress(Exception):
             more = Attempt(self._kit, exercise, self._session, SECONDS)
             check = self._kit.small_check(exercise, index)
             more.record(check, more.call(check.trials, Allowance(SECONDS)))

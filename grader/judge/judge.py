@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 
-from grader.errors import GraderFault
+from grader.errors import BadInput, GraderFault, as_fault
 from grader.intake.outline import Outline
 from grader.judge.attempt import Attempt, public_attempt
 from grader.judge.explaining import Explainer, Shown
@@ -142,6 +142,8 @@ class Grading:
     def _faults_are_ours(self, exercise: Exercise) -> Iterator[None]:
         try:
             yield
-        except GraderFault as fault:
-            self.results[exercise] = unmarked(exercise, "ungraded", str(fault))
+        except BadInput:
+            raise
+        except Exception as error:  # it must cost nobody a mark, nor stop a class
+            self.results[exercise] = unmarked(exercise, "ungraded", as_fault(error))
             self.results[exercise].grader_fault = True
