@@ -32,7 +32,7 @@ def demo(
     model: Path | None = None,
 ) -> None:
     check_prompt(prompt, EXAMPLE)
-    gpt2 = load_gpt2(model)
+    gpt2 = load_gpt2(model, many_passes=True)
     ids = gpt2.encode(prompt)
     prompt_length = len(ids)
     if prompt_length + tokens > gpt2.positions:

@@ -12,15 +12,21 @@ Weights = dict[str, Any]
 
 
 class Tensors:
-    """The tensors of a safetensors file, as float32."""
+    """The tensors of a safetensors file, as float32.
 
-    def __init__(self, path: Path, prefix: str) -> None:
+    For one pass it is quickest to use them where they lie in the file. For many, they are read
+    into memory and laid out to suit.
+    """
+
+    def __init__(self, path: Path, prefix: str, many_passes: bool = False) -> None:
         from safetensors import safe_open
 
+        self._many_passes = many_passes
         file: Any = safe_open(path, "numpy", backend="pread")
         tensors = {name: file.get_slice(name) for name in file.offset_keys()}
         if all(tensor.get_dtype() == "F32" for tensor in tensors.values()):
-            arrays = _read_at_once(path, [tensor.get_shape() for tensor in tensors.values()])
+            shapes = [tensor.get_shape() for tensor in tensors.values()]
+            arrays = _all_at_once(path, shapes, into_memory=many_passes)
         else:
             arrays = [file.get_tensor(name).astype(np.float32) for name in tensors]
         # Whether the names have the prefix depends on how the model was saved.
@@ -36,8 +42,17 @@ class Tensors:
         gain = self.array(f"{name}.weight", width)
         return {"gain": gain, "bias": self.array(f"{name}.bias", width)}
 
+    def matrix(self, name: str, rows: int, columns: int) -> Array:
+        matrix = self.array(name, rows, columns)
+        if not self._many_passes:
+            return matrix
+        # One row multiplies faster where each column is in one piece. The memory is reused.
+        by_column = matrix.reshape(columns, rows)
+        by_column[:] = matrix.T.copy()
+        return by_column.T
+
     def layer(self, name: str, inputs: int, outputs: int) -> Weights:
-        weight = self.array(f"{name}.weight", inputs, outputs)
+        weight = self.matrix(f"{name}.weight", inputs, outputs)
         return {"weight": weight, "bias": self.array(f"{name}.bias", outputs)}
 
     def transposed_layer(self, name: str, inputs: int, outputs: int) -> Weights:
@@ -45,23 +60,26 @@ class Tensors:
         return {"weight": weight, "bias": self.array(f"{name}.bias", outputs)}
 
 
-def _read_at_once(path: Path, shapes: list[list[int]]) -> list[Array]:
+def _all_at_once(path: Path, shapes: list[list[int]], into_memory: bool) -> list[Array]:
     """Tensors fill the end of the file, with no gaps, as safe_open has checked.
 
     For one large array numpy asks for large memory pages, which load and multiply faster.
     """
     ends = np.cumsum([math.prod(shape) for shape in shapes])
-    numbers = np.fromfile(path, "<f4", offset=path.stat().st_size - 4 * int(ends[-1]))
+    start = path.stat().st_size - 4 * int(ends[-1])
+    if into_memory:
+        numbers = np.fromfile(path, "<f4", offset=start)
+    else:
+        numbers = np.asarray(np.memmap(path, "<f4", "r", start))
     return [part.reshape(shape) for part, shape in zip(np.split(numbers, ends), shapes)]
 
 
-def gpt2_weights(path: Path, config: dict[str, Any]) -> Weights:
-    tensors, d = Tensors(path, "transformer."), config["n_embd"]
+def gpt2_weights(path: Path, config: dict[str, Any], many_passes: bool) -> Weights:
+    tensors, d = Tensors(path, "transformer.", many_passes), config["n_embd"]
 
     def attention(name: str) -> Weights:
         joined = tensors.layer(f"{name}.c_attn", d, 3 * d)
-        # Stacking puts each third in one piece of memory, which is quicker to multiply by.
-        weights, biases = np.stack(np.hsplit(joined["weight"], 3)), np.hsplit(joined["bias"], 3)
+        weights, biases = np.hsplit(joined["weight"], 3), np.hsplit(joined["bias"], 3)
         return {
             part: {"weight": weight, "bias": bias}
             for part, weight, bias in zip(("query", "key", "value"), weights, biases)
@@ -77,7 +95,7 @@ def gpt2_weights(path: Path, config: dict[str, Any]) -> Weights:
         }
 
     return {
-        "token_embeddings": tensors.array("wte.weight", config["vocab_size"], d),
+        "token_embeddings": tensors.matrix("wte.weight", config["vocab_size"], d),
         "position_embeddings": tensors.array("wpe.weight", config["n_positions"], d),
         "blocks": [block(f"h.{number}") for number in range(config["n_layer"])],
         "heads": config["n_head"],

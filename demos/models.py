@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -63,8 +64,10 @@ def check_prompt(prompt: str, example: str) -> None:
         raise BadInput("The prompt is not UTF-8 text. Type it again.") from error
 
 
-def load_gpt2(folder: Path | None = None) -> Model:
-    return _load(GPT2, folder, "gpt2", _gpt2_tokenizer, gpt2_weights)
+def load_gpt2(folder: Path | None = None, many_passes: bool = False) -> Model:
+    return _load(
+        GPT2, folder, "gpt2", _gpt2_tokenizer, partial(gpt2_weights, many_passes=many_passes)
+    )
 
 
 def load_bert(folder: Path | None = None) -> Model:

@@ -42,7 +42,7 @@ def bert_folder():
 
 @pytest.fixture(scope="module")
 def gpt2(gpt2_folder):
-    return models.load_gpt2(gpt2_folder)
+    return models.load_gpt2(gpt2_folder, many_passes=True)
 
 
 @pytest.fixture(scope="module")
