@@ -94,8 +94,10 @@ def gpt2_weights(path: Path, config: dict[str, Any], many_passes: bool) -> Weigh
             "contract": tensors.layer(f"{name}.mlp.c_proj", 4 * d, d),
         }
 
+    # In the file its numbers are not aligned, and numpy is slow to transpose such an array.
+    embeddings = np.require(tensors.matrix("wte.weight", config["vocab_size"], d), requirements="A")
     return {
-        "token_embeddings": tensors.matrix("wte.weight", config["vocab_size"], d),
+        "token_embeddings": embeddings,
         "position_embeddings": tensors.array("wpe.weight", config["n_positions"], d),
         "blocks": [block(f"h.{number}") for number in range(config["n_layer"])],
         "heads": config["n_head"],

@@ -107,7 +107,8 @@ def tanh_gelu(x: Array) -> Array:
     >>> tanh_gelu(np.array([-1.0, 0.0, 2.0])).round(4).tolist()
     [-0.1588, 0.0, 1.9546]
     """
-    result: Array = x * (1 + np.tanh(math.sqrt(2 / math.pi) * (x + 0.044715 * x**3))) / 2
+    cube = x * x * x  # much quicker than x**3
+    result: Array = x * (1 + np.tanh(math.sqrt(2 / math.pi) * (x + 0.044715 * cube))) / 2
     return result
 
 
