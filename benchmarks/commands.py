@@ -2,6 +2,7 @@
 
 import io
 import json
+import random
 import shutil
 import zipfile
 from pathlib import Path
@@ -12,6 +13,7 @@ from grader.kit.locate import builtin_root
 from grader.writing import replace_file
 
 CLASS = 1000
+PLAIN = Path(__file__).parents[1] / "tests/answers/plain"
 
 
 def measure(cache: Path, work: Path) -> None:
@@ -42,11 +44,26 @@ def measure(cache: Path, work: Path) -> None:
             archive.writestr(f".venv/lib/{number % 500}/{number}.py", "")
     timed("`check`, a zip of 50,000 entries", "check", "solved/submission.zip", "-l", 1)
 
+    _write_class(work)
+    core = [word for number in range(1, 14) for word in ("-l", number)]
+    timed("`class`, 300 folders, lessons 1 to 13", "class", "class", "--out", "core", *core)
+    timed("`class`, 300 folders, all lessons", "class", "class", "--out", "all")
+
     _write_canvas_download(work)
     command = ("class", "canvas.zip", "--out", "out", "-l", 1)
     timed(f"`class`, {CLASS:,} zips from Canvas, lesson 1", *command)
     timed("the same again: intake, copying flag and all reports", *command)
     timed("`export canvas`", "export", "canvas", "out", "gradebook.csv")
+
+
+def _write_class(work: Path) -> None:
+    """One lesson in ten is solved with plain loops, which take longer than the reference."""
+    choose = random.Random(0).choices
+    for number in range(300):
+        for solution in sorted((work / "solved/exercises").glob("*.py")):
+            [path] = choose([solution, PLAIN / solution.name], weights=[9, 1])
+            text = f"{path.read_text('utf-8')}\nLEARNER = {number}\n"
+            replace_file(work / "class" / str(number) / path.name, text)
 
 
 def _write_canvas_download(work: Path) -> None:

@@ -2,6 +2,7 @@
 
 import ast
 import os
+from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from grader.kit.locate import builtin_root
 from grader.limits import Limits
 from grader.submission import Submission
 from grader.worker.arguments import Arguments
+from grader.worker.calls import run_cases
 from grader.worker.launch import start_launcher
 
 SEED = 7
@@ -40,21 +42,35 @@ def measure(cache: Path, work: Path) -> None:
         jobs = {"right": lambda: judge.grade(right), "wrong": lambda: judge.grade(wrong)}
         times = side_by_side(dict(jobs), rounds=7)
     direct = sorted(_direct(kit) for _ in range(7))[3]
+    floor = sorted(_without_a_worker(kit) for _ in range(7))[3]
     os.sched_setaffinity(0, cores)
     row("Full kit, CPU per submission", times["right"], direct, "the calls alone")
+    row("Its floor: no worker and no comparison", floor, direct, "the calls alone")
     row("Wrong everywhere, diagnosis included", times["wrong"], times["right"], "right")
 
 
-def _direct(kit: LiveKit) -> float:
-    calls = [
-        (kit.reference(exercise), Arguments(trial.packed))
+def _cases(kit: LiveKit) -> dict[Callable[..., object], list[bytes]]:
+    return {
+        kit.reference(exercise): [
+            trial.packed
+            for index in range(1 + len(exercise.edges))
+            for seed in (None, SEED)
+            for trial in kit.check(exercise, index, seed).trials
+        ]
         for id in kit.ids
         for exercise in kit.lesson(id).exercises
-        for index in range(1 + len(exercise.edges))
-        for seed in (None, SEED)
-        for trial in kit.check(exercise, index, seed).trials
-    ]
+    }
+
+
+def _direct(kit: LiveKit) -> float:
+    calls = [(function, Arguments(one)) for function, cases in _cases(kit).items() for one in cases]
     return seconds(lambda: [function(*given.args, **given.kwargs) for function, given in calls])
+
+
+def _without_a_worker(kit: LiveKit) -> float:
+    """The calls, with their arguments copied and watched for changes, and their results encoded."""
+    calls = _cases(kit)
+    return seconds(lambda: [run_cases(function, cases) for function, cases in calls.items()])
 
 
 def _wrong_everywhere(kit: LiveKit) -> Submission:

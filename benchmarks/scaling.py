@@ -1,7 +1,9 @@
-"""How a class run grows with the class, and what a rerun saves."""
+"""How a class run grows with the class, what a rerun saves, and what Dask costs."""
 
+import shutil
 from pathlib import Path
 
+from distributed import LocalCluster
 from timing import GRADE, row, run, seconds, seconds_and_megabytes
 from workload import KIT, RIGHT, write_class
 
@@ -19,3 +21,7 @@ def measure(cache: Path, work: Path) -> None:
     small, large = (seconds_and_megabytes(*command(size)) for size in (300, 3000))
     row("3,000 submissions, time", large[0], small[0], "300", "s")
     row("3,000 submissions, memory", large[1], small[1], "300", "MB")
+    with LocalCluster(threads_per_worker=1, dashboard_address="127.0.0.1:0") as cluster:
+        shutil.rmtree(work / "out-1000")
+        remote = seconds(lambda: run(*command(1000), "--scheduler", cluster.scheduler_address))
+    row("1,000 submissions on Dask, on this machine", remote, first, "without", "s")

@@ -61,6 +61,13 @@ def test_moodle_in_another_language(course):
     assert exported(course, "moodle", text, "--column", "Bewertung")[0][1][2] == "18,67"
 
 
+def test_columns_that_were_moved_are_found_by_name(course):
+    text = "Grade,ID number,Identifier,Maximum Grade\n,77,Participant 1111,20\n"
+    assert exported(course, "moodle", text)[0][1][0] == "18.67"
+    text = "HW (2),ID,Section,Student\n10,,,Points Possible\n,1111,S,A\n"
+    assert exported(course, "canvas", text)[0][2][0] == "9.33"
+
+
 @pytest.mark.parametrize(
     ("platform", "text", "words"),
     [

@@ -52,7 +52,8 @@ def read_canvas(path: Path, column: str | None) -> Gradebook:
         titles = "; ".join(found[0] for found in assignments.values()) or "none, so create it first"
         raise BadInput(f"Name one assignment with --column. {path} has: {titles}.")
     [grade] = wanted
-    points = [row for _, row in table.rows if as_key(row[0]) == "points possible"]
+    student = table.column("student") or 0
+    points = [row for _, row in table.rows if as_key(row[student]) == "points possible"]
     if not points:
         raise BadInput(f"{path} has no row of Points Possible. Export it from Canvas again.")
     keys = [table.column(name) for name in ("id", "sis user id", "sis login id")]
@@ -61,18 +62,15 @@ def read_canvas(path: Path, column: str | None) -> Gradebook:
 
 
 def read_moodle(path: Path, column: str | None) -> Gradebook:
-    """Its headers follow the site's language, but the maximum always stands after the grade."""
+    """Its headers follow the site's language. The id comes first, the maximum after the grade."""
     name = as_key(column or "grade")
     wanted = f"{column or 'Grade'}. If it is in another language, name that column with --column"
     table = read_table(path, lambda cells: name in cells, wanted)
     grade = table.column(name) or 0
     keys = [table.column(name) for name in ("id number", "username", "email address")]
+    id, maximum = table.column("identifier") or 0, table.column("maximum grade") or grade + 1
     rows = [
-        Row(
-            row,
-            [re.sub(r"\D", "", row[0]), *_cells(row, keys)],
-            [*row, ""][grade + 1],
-        )
+        Row(row, [re.sub(r"\D", "", row[id]), *_cells(row, keys)], [*row, ""][maximum])
         for _, row in table.rows
     ]
     return Gradebook(table, grade, [], rows)
