@@ -22,9 +22,9 @@ at the end.
 Its GELU is an approximation by tanh. The two are never 0.0005 apart, but a
 model is only reproduced by the function that it was trained with.
 
-Its head has no weights of its own. The logit of a token is the dot product of
-the final row with that token's embedding: one matrix does both jobs of lesson
-10, which is called tying the weights.
+Its head has no matrix of its own. The logit of a token is the dot product of
+the final row, normalised, with that token's embedding: one matrix does both
+jobs of lesson 10, which is called tying the weights.
 
 That is the whole model. The smallest GPT-2 has d = 768, 12 blocks of 12 heads,
 50,257 tokens and 1,024 positions: 124 million numbers, and no other idea.
