@@ -84,6 +84,17 @@ def test_solved_work_draws_what_the_reference_draws(references, workspace, numbe
     assert grade("demo", number, cwd=workspace).stdout == references[number]
 
 
+def test_any_answer_with_full_marks_draws_the_same(references, tmp_path):
+    code = """
+        from fractions import Fraction
+        def normalize(row):
+            print("debugging")
+            return {symbol: Fraction(count, sum(row.values())) for symbol, count in row.items()}
+    """
+    write(tmp_path, solved(COUNTING) | {f"{KIT.ids[1]}.py": with_code(KIT.ids[1], code)})
+    assert grade("demo", 2, cwd=tmp_path).stdout == references[2]
+
+
 def test_an_unsolved_exercise_is_named(tmp_path):
     stub = (ROOT / "exercises" / f"{GREEDY}.py").read_bytes()
     write(tmp_path, solved(*KIT.ids[:2]) | {f"{GREEDY}.py": stub})

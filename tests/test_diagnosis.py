@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from support import GREEDY, KIT, PROBABILITIES, ROOT, by_name, with_code
+from support import COUNTING, GREEDY, KIT, PROBABILITIES, ROOT, by_name, submission, with_code
 
 from grader.submission import Cell, Source
 
@@ -52,6 +52,44 @@ def test_a_general_pattern_is_named(judge, name, body, mistake, words):
 def test_what_fits_only_some_inputs_is_not_named(judge, name, body):
     result = result_of(judge, name, body)
     assert (result.score < 10, result.mistake) == (True, None)
+
+
+@pytest.mark.parametrize(
+    ("name", "body"),
+    [
+        ("linear", "return right.round(6)"),
+        ("top_p", "return right.round(6)"),
+        ("causal_mask", "return right.astype(int)"),
+        ("apply_temperature", "return solved(a[0], a[1] * (a[1] > 0.01))"),
+    ],
+)
+def test_a_near_miss_loses_points(judge, name, body):
+    assert result_of(judge, name, body).score < 10
+
+
+def test_a_call_that_is_wrong_only_after_others_says_so(judge):
+    code = "def vocabulary(text, seen=set()):\n    seen.update(text)\n    return sorted(seen)"
+    work = KIT.as_submission(**{COUNTING: with_code(COUNTING, code)})
+    assert by_name(judge.grade(work, [COUNTING]))["vocabulary"].mistake == "kept-state"
+
+
+def test_a_callee_that_passes_but_does_not_suit_is_named(judge):
+    code = """
+        as_array = linear
+        def linear(x, layer):
+            return as_array(x, layer).tolist()
+    """
+    work = KIT.as_submission(ex16_fill_mask=with_code("ex16_fill_mask", code))
+    results = by_name(judge.grade(work, ["ex16_fill_mask"]))
+    assert results["linear"].status == "passed"
+    assert "reference's linear in place of yours" in results["self_attention"].message
+
+
+@pytest.mark.parametrize("body", ["{0}\n    return 1", "best = max(row)\n    {0}"])
+def test_a_raise_that_was_left_in_is_pointed_out(judge, body):
+    code = f"def most_likely(row):\n    {body.format('raise NotImplementedError')}"
+    result = by_name(judge.grade(submission(**{PROBABILITIES: code}), [PROBABILITIES]))
+    assert "Delete that line" in result["most_likely"].message
 
 
 def test_explaining_changes_no_score(judge):

@@ -52,6 +52,9 @@ def test_they_are_graded_and_kept_up_like_stubs(workspace):
 
 def test_a_notebook_imports_an_earlier_one_without_running_its_experiments(tmp_path):
     earlier = KIT.solution(PROBABILITIES) + "\nprint(most_likely({}))\nx = normalize(None)"
+    earlier = earlier.replace("return max(sorted(row),", "return NOTHING or max(sorted(row),")
+    earlier += "\nNOTHING = normalize({})\nsorted = 0"
+    assert "return NOTHING" in earlier
     write(tmp_path, {f"{PROBABILITIES}.ipynb": as_notebook(PROBABILITIES, earlier)})
     cells = lesson_cells(KIT.solution(GREEDY), KIT.exercise_names[GREEDY])
     cells.append(("code", "def greedy_cycle(table, start):\n    raise KeyError('<b>')"))

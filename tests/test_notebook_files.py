@@ -57,6 +57,15 @@ FULL_MARKS = {
         ),
         "",
     ),
+    "a-builtin-used-as-a-variable": (notebook(*REST, VOCABULARY, "set = zip = 0"), ""),
+    "a-builtin-used-as-a-constant": (
+        notebook(*REST, "def vocabulary(t):\n    return sorted(set(t))[:max]", "max = 999"),
+        "",
+    ),
+    "a-pasted-call": (
+        notebook(*REST, VOCABULARY, "from grader import arguments\nvocabulary(*arguments(1))"),
+        "pasted from a report",
+    ),
     "format-3": (version_3(), ""),
     "repeated-ids": (changed(id="same"), ""),
     "another-kernel": (notebook(*REST, VOCABULARY, metadata={"kernelspec": {"name": "x"}}), ""),
@@ -112,6 +121,7 @@ def test_fifty_megabytes_of_outputs_change_nothing(graded):
         ([("raw", VOCABULARY)], "cell 4 is text"),
         ([f"%%writefile x.py\n{VOCABULARY}"], "cell 4 is a %%writefile cell"),
         ([VOCABULARY, "vocabulary = vocabulary('abc')"], "cell 5, line 1"),
+        (["vocabulary = sorted", "vocabulary = vocabulary('abc')"], "not a function"),
         (["def vocabulary(text):\n    return tidy(text)"], "Restart the kernel"),
     ],
 )

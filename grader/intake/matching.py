@@ -14,6 +14,7 @@ from grader.kit.base import Kit
 from grader.submission import Submission, Unusable
 
 MAX_TOTAL_CODE = 8 * 2**20
+TWO_COPIES = "Keep one. In a class, the instructor can pick one in adjustments.csv."
 
 
 def match_files(id: str, files: list[File], kit: Kit, picks: dict[str, str]) -> Submission:
@@ -25,7 +26,7 @@ def match_files(id: str, files: list[File], kit: Kit, picks: dict[str, str]) -> 
     matching.add_helpers()
     if files and not matching.submission.handed_in:
         names = ", ".join(file.path for file in files[:5])
-        matching.submission.notes.append(f"No lesson was found in: {names}.")
+        matching.submission.notes.append(f"These files hold no lesson: {names}.")
     return matching.submission
 
 
@@ -74,7 +75,7 @@ class Matching:
             self.submission.unusable[lesson] = found
         elif found and len(copies := _distinct(found, lesson)) > 1:
             names = " and ".join(copy.path for copy in copies[:5])
-            reason = f"{names} are different answers to {lesson}. Keep one, or have one picked."
+            reason = f"{names} are different answers to {lesson}. {TWO_COPIES}"
             self.submission.unusable[lesson] = Unusable(reason)
         elif found:
             [chosen] = copies

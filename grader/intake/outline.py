@@ -9,7 +9,8 @@ from grader.submission import Source
 
 DOCSTRING_OR_COMMENT = re.compile(r'""".*?"""|#[^\n]*', re.DOTALL)
 DEFINITION = re.compile(
-    r"^def +(\w+)(\((?:[^()]++|\([^()]*+\))*+\)[^:\n]*+:\s*+raise NotImplementedError)?",
+    r"^def +(\w+)(\((?:[^()]++|\([^()]*+\))*+\)[^:\n]*+:"
+    r"\s*+raise NotImplementedError.*+(?!\s*+(?<=[ \t])\S))?",  # and no indented line after it
     re.MULTILINE,
 )
 FUNCTION = re.compile(r"^def +(\w+)(.*(?:\n(?![^\s)]).*){0,2000})", re.MULTILINE)

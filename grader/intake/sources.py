@@ -18,7 +18,7 @@ def read_source(file: File) -> Source:
         return notebook_source(file.path, file.read(MAX_NOTEBOOK))
     data = file.read(MAX_CODE)
     if b"\0" in data:
-        raise Unreadable(f"holds zero bytes, as a file saved in UTF-16 does. {SAVE_AS_UTF8}")
+        raise Unreadable(f"holds NUL characters, as a file saved in UTF-16 does. {SAVE_AS_UTF8}")
     try:
         text = decode_source(data)
         text.encode()  # a coding line can name a codec that makes lone surrogates

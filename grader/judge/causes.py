@@ -1,13 +1,14 @@
-"""Find out whether an exercise fails only because it calls another that is wrong."""
+"""Find out whether a failure comes from elsewhere: a function it calls, or an earlier call."""
 
 from __future__ import annotations
 
 import re
-from contextlib import suppress
+from contextlib import closing, suppress
 from functools import cache
 
 from grader.intake.outline import Outline
 from grader.judge.attempt import Attempt
+from grader.judge.findings import Finding, examine
 from grader.kit.base import Check, Kit
 from grader.kit.declare import Exercise
 from grader.submission import Cell, Source
@@ -49,11 +50,29 @@ def passes_with_reference(attempt: Attempt, replaced: list[Exercise], session: S
     again = Attempt(attempt.kit, attempt.exercise, session, attempt.seconds * SHARE_OF_LIMIT)
     # Where it is at fault itself, the one call that failed is usually enough to show it.
     for finding in attempt.findings.values():
-        if finding.trial and not finding.stopped:
-            with suppress(Stopped):
-                check = Check(finding.check, finding.index, [finding.trial])
-                again.record(check, again.call(check.trials, Allowance(again.seconds)))
+        with suppress(Stopped):
+            _repeat(finding, again)
     return not again.findings and not again.run().findings
+
+
+def passes_alone(attempt: Attempt, finding: Finding, session: Session) -> bool:
+    """Whether a call that failed is right when it is a worker's first."""
+    if not finding.outcome or finding.stopped:
+        return False
+    # Most faults show in the very first call, which saves starting a worker.
+    if examine(Check("", 0, []), *attempt.seen[0], attempt.exercise.tolerance):
+        return False
+    with closing(Session(session.launcher, session.start)) as fresh, suppress(Stopped):
+        again = Attempt(attempt.kit, attempt.exercise, fresh, attempt.seconds * SHARE_OF_LIMIT)
+        _repeat(finding, again)
+        return not again.findings
+    return False
+
+
+def _repeat(finding: Finding, again: Attempt) -> None:
+    if finding.trial and not finding.stopped:
+        check = Check(finding.check, finding.index, [finding.trial])
+        again.record(check, again.call(check.trials, Allowance(again.seconds)))
 
 
 @cache

@@ -19,7 +19,7 @@ from grader.judge.marking import (
     unmarked,
 )
 from grader.judge.search import SECONDS
-from grader.judge.wording import TO_DO
+from grader.judge.wording import BEGUN, TO_DO
 from grader.kit.base import Kit
 from grader.kit.declare import Exercise
 from grader.limits import Limits
@@ -122,7 +122,10 @@ class Grading:
         if self._is_stub(exercise, session):
             return unmarked(exercise, "todo", TO_DO)
         self.attempts[exercise] = public_attempt(self.kit, exercise, session)
-        return mark_public(self.attempts[exercise], self.absent)
+        result = mark_public(self.attempts[exercise], self.absent)
+        if result.status == "todo" and exercise.name in self.outlines[exercise.lesson].answered:
+            result.message = BEGUN
+        return result
 
     def _is_stub(self, exercise: Exercise, session: Session) -> bool:
         """One call settles what looks like a stub, and saves making all of its cases."""

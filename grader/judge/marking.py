@@ -8,7 +8,7 @@ from grader.judge.findings import UNCHANGED, Finding
 from grader.judge.pasting import call_text
 from grader.judge.search import smallest
 from grader.judge.wording import failure, verdict
-from grader.kit.declare import Exercise
+from grader.kit.declare import Exercise, Mistake
 from grader.result import ExerciseResult, Status
 from grader.submission import Source
 
@@ -55,7 +55,7 @@ def add_hidden(result: ExerciseResult, public: Attempt, hidden: Attempt) -> None
     result.failed_checks += list(new)
 
 
-def explain(result: ExerciseResult, attempt: Attempt, absent: set[str], output: int) -> None:
+def explain(result: ExerciseResult, attempt: Attempt, absent: set[str], output: int) -> Finding:
     """Add the smallest failing call that can be found, and the mistake if it can be named."""
     finding = leading(attempt)
     assert finding
@@ -67,8 +67,15 @@ def explain(result: ExerciseResult, attempt: Attempt, absent: set[str], output: 
         call = call_text(attempt.kit, attempt.exercise, finding.index, finding.trial)
         result.failure = failure(finding, call, output)
     if mistake := diagnose(attempt):
-        result.mistake, result.advice = mistake.id, mistake.explanation
-        result.message = f"{result.message}\n{mistake.explanation}".rstrip()
+        advise(result, mistake)
+    return finding
+
+
+def advise(result: ExerciseResult, mistake: Mistake) -> None:
+    """This takes the place of any earlier advice."""
+    plain = result.message.removesuffix(result.advice).rstrip()
+    result.mistake, result.advice = mistake.id, mistake.explanation
+    result.message = f"{plain}\n{mistake.explanation}".rstrip()
 
 
 def blame(result: ExerciseResult, cause: Exercise, status: Status, same_lesson: bool) -> None:

@@ -17,6 +17,7 @@ from grader.worker.messages import Raised, clip
 
 ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
 TO_DO = "Read its docstring, then replace `raise NotImplementedError` with your code."
+BEGUN = "It still reaches `raise NotImplementedError`. Delete that line, and return the answer."
 STOPPED = {
     "slow": "It did not finish within {seconds:g} s of CPU time. Look for a loop that never ends. "
     "If it is only slow, raise the limit with --time-limit.",
@@ -57,10 +58,7 @@ def verdict(
 def _raised(raised: Raised, exercise: Exercise, absent: set[str]) -> tuple[Status, str]:
     if raised.kind == "todo":
         if raised.name == exercise.name:
-            return (
-                "todo",
-                TO_DO,
-            )
+            return "todo", TO_DO
         return "error", f"It calls {raised.name}, which is not written yet."
     if raised.kind == "missing":
         return "missing", f"The file defines no function called {exercise.name}."
@@ -106,6 +104,8 @@ def _about_number(expected: Any, actual: Any) -> str:
 def _kind(value: Any) -> str:
     if isinstance(value, Opaque):
         return value.kind
+    if isinstance(value, bool):
+        return "True or False"
     if is_number(value) or isinstance(value, Near):
         return "a single number"
     if isinstance(value, np.ndarray):

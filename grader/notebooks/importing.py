@@ -8,12 +8,13 @@ import warnings
 from collections.abc import Sequence
 from importlib.machinery import ModuleSpec
 from pathlib import Path
-from types import ModuleType
+from types import CodeType, ModuleType
 
 from grader.intake.entries import Unreadable
 from grader.intake.files import files_at
 from grader.intake.sources import read_source
-from grader.worker.statements import statements
+from grader.worker.names import assigned, called_and_read, uncover_builtins
+from grader.worker.statements import Statement, statements
 
 
 class NotebookImporter:
@@ -39,26 +40,34 @@ class NotebookImporter:
             source = read_source(*files_at(Path(module.__file__)))
         except Unreadable as error:
             raise ImportError(f"{module.__file__} {error}.") from None
-        defined: set[str] = set()
+        found: list[tuple[str, Statement]] = []
         for cell in source.cells:
             file = f"{source.path}, cell {cell.number}"
             linecache.cache[file] = (len(cell.text), None, cell.text.splitlines(True), file)
-            for statement in statements(cell.text, file):
-                try:
-                    if isinstance(code := statement.code, SyntaxError):
-                        raise code
-                    is_constant = statement.kind == "assignment" and defined.isdisjoint(
-                        code.co_names
-                    )
-                    is_new_stub = statement.kind == "stub" and defined.isdisjoint(statement.names)
-                    if is_constant or is_new_stub or statement.kind in ("import", "definition"):
-                        exec(code, vars(module))
-                except Exception as error:
-                    warnings.warn(
-                        f"{file}, line {statement.line} was skipped: {error}", stacklevel=1
-                    )
-                if statement.kind != "import":
-                    defined.update(statement.names)
+            found += [(file, statement) for statement in statements(cell.text, file)]
+        definitions = [one.code for _, one in found if one.kind == "definition"]
+        needed = set.union(*called_and_read(definitions))
+        defined: set[str] = set()
+        for file, statement in found:
+            try:
+                if isinstance(code := statement.code, SyntaxError):
+                    raise code
+                if _is_wanted(statement, code, defined, needed):
+                    exec(code, vars(module))
+            except Exception as error:
+                warnings.warn(f"{file}, line {statement.line} was skipped: {error}", stacklevel=1)
+            if statement.kind != "import":
+                defined.update(statement.names)
+        uncover_builtins(vars(module), definitions)
+
+
+def _is_wanted(statement: Statement, code: CodeType, defined: set[str], needed: set[str]) -> bool:
+    """`defined` holds the functions so far, and `needed` the globals that any function uses."""
+    if statement.kind == "assignment":
+        return defined.isdisjoint(code.co_names) or bool(assigned(code) & needed - defined)
+    if statement.kind == "stub":
+        return defined.isdisjoint(statement.names)
+    return statement.kind != "other"
 
 
 def allow_importing_notebooks() -> None:

@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-import dis
 import sys
-from collections.abc import Iterator
-from types import CodeType, FunctionType, ModuleType
+from types import FunctionType, ModuleType
 
 from grader.worker.allowed import LIBRARIES, STAND_INS
+from grader.worker.names import instructions
 
 
 def forbidden_imports(function: object) -> list[str]:
     names: set[str] = set()
     functions = [function] if isinstance(function, FunctionType) else []
     for reached in functions:
-        for instruction in _instructions(reached.__code__):
+        for instruction in instructions(reached.__code__):
             if instruction.opname == "IMPORT_NAME":
                 names.add(instruction.argval)
             elif instruction.opname == "LOAD_GLOBAL":
@@ -44,10 +43,3 @@ def _home(value: object) -> str:
     if isinstance(value, ModuleType):
         return value.__name__
     return str(getattr(value, "__module__", None) or type(value).__module__)
-
-
-def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
-    yield from dis.get_instructions(code)
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _instructions(constant)

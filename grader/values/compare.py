@@ -112,7 +112,7 @@ def _in_keys(expected: dict[Any, Any], actual: dict[Any, Any]) -> Difference:
 def _in_scalars(
     expected: Any, actual: Any, tolerance: Tolerance, nan_matches: bool
 ) -> Difference | None:
-    if isinstance(expected, Near) or is_number(expected):
+    if isinstance(expected, Near) or (is_number(expected) and not isinstance(expected, bool)):
         if not is_number(actual):
             return Difference("type", expected, actual)
         same = _same_number(expected, actual, tolerance) or (

@@ -15,5 +15,5 @@ LIBRARIES = (sys.stdlib_module_names - LEFT_OUT) | {"numpy"}
 def refusal(name: str) -> str:
     return (
         f"{name} cannot be imported here. Graded code may import the standard library, numpy "
-        "and your own files."
+        "and your own files, and it is none of these."
     )

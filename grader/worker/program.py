@@ -14,6 +14,7 @@ from grader.worker import standins
 from grader.worker.allowed import LIBRARIES, STAND_INS, refusal
 from grader.worker.failures import Lost, describe
 from grader.worker.messages import REFERENCE, Compiled, Note, Raised, Running, Start, clip
+from grader.worker.names import uncover_builtins
 from grader.worker.statements import Statement, split_lines, statements
 
 
@@ -124,16 +125,19 @@ class Loading:
         self.too_early: list[tuple[Statement, str, str]] | None = [] if source.is_notebook else None
 
     def run(self) -> None:
-        path = self.source.path
+        path, definitions = self.source.path, []
         for cell in self.source.cells:
             file = path if cell.number is None else f"{path}, cell {cell.number}"
             self.program.lines[file] = split_lines(cell.text)
             for statement in self._statements(cell.text, file):
                 self._run(statement, file, clip(f"{file}, line {statement.line}"))
+                if statement.kind == "definition":
+                    definitions.append(statement.code)
         early, self.too_early = self.too_early, None
         for statement, file, place in early or ():
             if self.answers.keys().isdisjoint(statement.names):
                 self._run(statement, file, place)
+        uncover_builtins(self.namespace, definitions)
         for name, place in self.overwritten_at.items():
             message = f"{place} gives the name {name} to something else, so the function is gone."
             self.program.overwritten[path, name] = Lost(Raised("unusable", message=clip(message)))

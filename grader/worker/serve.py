@@ -84,6 +84,9 @@ def _reset() -> None:
 def _answer(program: Program, function: Any, call: Call) -> list[Outcome]:
     if function is None:
         return [Outcome(raised=Raised("missing"))] * len(call.cases)
+    if not callable(function):
+        message = f"The file gives the name {call.function} to something that is not a function."
+        return [Outcome(raised=Raised("unusable", message=message))] * len(call.cases)
     output = program.start.limits.output
     return run_cases(
         function, call.cases, program.find_line, output, call.max_lines, interruptible=False

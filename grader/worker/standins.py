@@ -5,6 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from grader.worker.failures import Lost
+from grader.worker.messages import Raised
+
 
 class Anything:
     """Accepts every use and does nothing. Iterating over it gives the items it was made with."""
@@ -53,6 +56,7 @@ def subplots(nrows: int = 1, ncols: int = 1, **kwargs: Any) -> tuple[Anything, A
     return Anything(), rows[0] if nrows == 1 else Anything(rows)
 
 
+PASTED = Raised("unusable", message="A call that was pasted from a report was passed over.")
 WORKING = {"tqdm": tqdm, "tqdm_notebook": tqdm, "trange": trange, "subplots": subplots}
 SAME_ITEMS = {"flat", "flatten", "ravel"}
 
@@ -60,4 +64,5 @@ SAME_ITEMS = {"flat", "flatten", "ravel"}
 def module() -> Anything:
     stand_in = Anything()
     vars(stand_in)["__all__"] = [*WORKING, "check"]
+    vars(stand_in)["arguments"] = Lost(PASTED)
     return stand_in

@@ -1,6 +1,14 @@
 import numpy as np
 from common import NEAR_ZERO, RATIO
-from logit_arrays import INF, floats, huge_rows, random_array, ruled_out, unshifted_softmax
+from logit_arrays import (
+    INF,
+    check_many_decimals,
+    floats,
+    huge_rows,
+    random_array,
+    ruled_out,
+    unshifted_softmax,
+)
 
 from grader.kit import Case, Edge, Exercise, Lesson, Rounded, Tolerance
 from solutions import ex10_softmax as right
@@ -292,6 +300,7 @@ factored_logits = Exercise(
         "each column.",
     ],
 )
+check_many_decimals(factored_logits, position=0)
 
 
 @factored_logits.mistake(

@@ -2,7 +2,15 @@ import math
 
 import numpy as np
 from common import NEAR_ZERO, RATIO
-from logit_arrays import INF, floats, huge_rows, random_array, ruled_out, unshifted_softmax
+from logit_arrays import (
+    INF,
+    check_many_decimals,
+    floats,
+    huge_rows,
+    random_array,
+    ruled_out,
+    unshifted_softmax,
+)
 
 from grader.kit import Built, Case, Edge, Exercise, Lesson, Rounded
 from solutions import ex12_generation as right
@@ -65,6 +73,11 @@ apply_temperature = Exercise(
             lambda rng, size: Case(random_logits(rng, size), 0.0),
         ),
         Edge(
+            "a temperature that is tiny or huge",
+            [Case(floats(1, 2), 1e-12).gives([1e12, 2e12]), Case(floats(2), 1e3).gives([0.002])],
+            lambda rng, size: Case(random_logits(rng, size), 10.0 ** -rng.randint(3, 6)),
+        ),
+        Edge(
             "a tie at a temperature of 0",
             [Case(floats(1, 3, 3), 0.0).gives([-INF, 3.0, -INF])],
             lambda rng, size: Case(tied_at(rng, size, 1), 0.0),
@@ -83,6 +96,7 @@ apply_temperature = Exercise(
         "For 0, find the one place to keep. Then start from a new array that is -inf everywhere.",
     ],
 )
+check_many_decimals(apply_temperature, position=0)
 
 
 @apply_temperature.mistake(
@@ -202,6 +216,7 @@ top_k = Exercise(
         "order. What should that value be when there are fewer than k logits?",
     ],
 )
+check_many_decimals(top_k, position=0)
 
 
 @top_k.mistake(
@@ -324,6 +339,7 @@ top_p = Exercise(
         "A token stays if the tokens ahead of it, without its own share, have not yet reached p.",
     ],
 )
+check_many_decimals(top_p, position=0)
 
 
 @top_p.mistake(

@@ -2,7 +2,7 @@ import math
 
 import numpy as np
 from common import NEAR_ZERO
-from logit_arrays import floats, huge_rows, random_array, unshifted_softmax
+from logit_arrays import check_many_decimals, floats, huge_rows, random_array, unshifted_softmax
 
 from grader.kit import Case, Edge, Exercise, Lesson, Rounded
 from solutions import ex10_softmax
@@ -131,6 +131,7 @@ embed_contexts = Exercise(
         "are then in the right order already.",
     ],
 )
+check_many_decimals(embed_contexts, position=0)
 
 
 @embed_contexts.mistake(
@@ -443,6 +444,7 @@ linear_backward = Exercise(
         "and only one to make (I, J) from (B, I) and (B, J).",
     ],
 )
+check_many_decimals(linear_backward, position=2)
 
 
 @linear_backward.mistake(
@@ -509,6 +511,7 @@ tanh_backward = Exercise(
         "rises with its output.",
     ],
 )
+check_many_decimals(tanh_backward, position=1)
 
 
 @tanh_backward.mistake(
@@ -587,6 +590,7 @@ embedding_backward = Exercise(
         "speed, look up numpy's add.at.",
     ],
 )
+check_many_decimals(embedding_backward, position=2)
 
 
 @embedding_backward.mistake(
@@ -754,6 +758,7 @@ training_step = Exercise(
         "would change them.",
     ],
 )
+check_many_decimals(training_step, position=0)
 
 
 @training_step.mistake(

@@ -3,7 +3,7 @@ import math
 import numpy as np
 import transformer_parts as parts
 from common import NEAR_ZERO
-from logit_arrays import random_array, unshifted_softmax
+from logit_arrays import check_many_decimals, random_array, unshifted_softmax
 from transformer_parts import LAYERED, dimensions, figures, layer_of, matrix, norm_of, small
 
 from grader.kit import Case, Edge, Exercise, Lesson
@@ -67,6 +67,7 @@ embed_tokens = Exercise(
         "consecutive, so a slice picks them.",
     ],
 )
+check_many_decimals(embed_tokens, position=1)
 
 
 @embed_tokens.mistake(
@@ -113,6 +114,7 @@ linear = Exercise(
         "Shapes (T, in) and (in, out) already fit. numpy adds a bias of shape (out,) to every row.",
     ],
 )
+check_many_decimals(linear, position=0)
 
 
 @linear.mistake(
@@ -424,6 +426,7 @@ mix_values = Exercise(
         "then row t of the second; a reshape alone does not give that order.",
     ],
 )
+check_many_decimals(mix_values, position=1)
 
 
 @mix_values.mistake(

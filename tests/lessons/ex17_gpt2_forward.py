@@ -58,6 +58,15 @@ def _(length, earlier=0):
 
 
 @causal_mask.mistake(
+    "numbers-for-booleans",
+    "The pattern is right, but it is made of ones and zeros. A mask holds booleans: numpy can "
+    "neither negate numbers with ~ nor pick entries with them.",
+)
+def _(length, earlier=0):
+    return np.tri(length, earlier + length, earlier)
+
+
+@causal_mask.mistake(
     "looks-ahead",
     "Each token sees itself and those after it. Rows are queries and columns are keys, so the "
     "True entries lie on and below the diagonal.",

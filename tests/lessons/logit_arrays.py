@@ -4,6 +4,8 @@ import math
 
 import numpy as np
 
+from grader.kit import Case, Edge
+
 INF = math.inf
 
 
@@ -44,3 +46,19 @@ def unshifted_softmax(logits):
     """Softmax straight from its definition, which holds only for modest logits."""
     weights = np.exp(logits)
     return weights / weights.sum(axis=-1, keepdims=True)
+
+
+def check_many_decimals(exercise, position):
+    """Add an edge for an exercise whose inputs are such round numbers that rounding would pass."""
+
+    def shifted(value):
+        if isinstance(value, dict):
+            return {key: shifted(item) for key, item in value.items()}
+        return value + 1 / 7
+
+    def fresh(rng, size):
+        args = list(exercise.fresh(rng, size).args)
+        args[position] = shifted(args[position])
+        return Case(*args)
+
+    exercise.edges = [*exercise.edges, Edge("numbers with many decimals", [], fresh)]
