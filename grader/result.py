@@ -105,6 +105,8 @@ class Results(Struct, kw_only=True):
     learners: list[LearnerResult]
     adjustments_file: FileVersion | None = None
     resemblances: list[Resemblance] = []
+    earlier_lessons: list[str] = []
+    """Those that the last run did not grade. They may belong to another assignment."""
 
 
 def total(scores: list[int | None]) -> int | None:

@@ -33,6 +33,8 @@ class Submission(Struct, kw_only=True):
     """By the name that imports it: each lesson under its id, and the helpers that they use."""
     unusable: dict[str, Unusable] = {}
     notes: list[str] = []
+    doubts: list[str] = []
+    """About whose work this is, for the instructor."""
 
     @property
     def handed_in(self) -> bool:

@@ -56,6 +56,19 @@ def test_someone_elses_grades_are_not_replaced(work, tmp_path):
     assert (tmp_path / "grades.csv").read_text() == "mine"
 
 
+def test_a_section_and_a_name_that_comes_twice_need_a_look(tmp_path):
+    files = {"x.py": ""} | solved(COUNTING, folder="x/")
+    files |= solved(COUNTING, folder="section/a/") | solved(COUNTING, folder="section/b/")
+    said = grade("class", write(tmp_path / "class", files), "--out", tmp_path / "out", *TWO).stdout
+    assert "several folders (a, b)" in said and "nearly this name" in said
+
+
+def test_two_lessons_under_each_others_names_are_both_graded(tmp_path):
+    texts = solved(COUNTING, PROBABILITIES)
+    write(tmp_path / "class/a", dict(zip(texts, reversed(texts.values()))))
+    assert "60/60" in grade("class", tmp_path / "class", "--out", tmp_path / "out", *TWO).stdout
+
+
 def test_ids_stay_text(tmp_path):
     for id in ("007", "Ñ, 学生", "=1+1", "a;=2"):
         write(tmp_path / "class" / id, solved(COUNTING))

@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from support import PROBABILITIES, ROOT, checked, grade, refused
+from support import PROBABILITIES, ROOT, checked, grade, refused, write
 
 SOLUTION, CHECKS = f"solutions/{PROBABILITIES}.py", f"tests/lessons/{PROBABILITIES}.py"
 STUB = f"exercises/{PROBABILITIES}.py"
@@ -47,6 +47,31 @@ def test_a_sound_kit_passes(kit):
 def test_a_fault_is_named(kit, file, old, new, words):
     edit(kit / file, old, new)
     assert words in " ".join(grade("kit", "check", "--kit", kit, code=1).stdout.split())
+
+
+@pytest.mark.parametrize(
+    ("file", "added", "words"),
+    [
+        (CHECKS, "del lesson", "needs a line"),
+        (CHECKS, "normalize.hints = 'Divide.'", "list of hints"),
+        (CHECKS, "normalize.tolerance = 1e-9", "needs a tolerance"),
+        (CHECKS, "lesson.provided = ['normalize']", "its stub is solved"),
+        (CHECKS, "import random\nnormalize.fresh = lambda *_: Case({'a': random.random()})", "rng"),
+        (SOLUTION, "def broken(:", "line"),
+        (SOLUTION, "_HALF = 0.5\nQUARTER = _HALF / 2", "stub uses _HALF"),
+        ("solutions/util.py", "", "each file in solutions/ is a lesson"),
+        (f"demos/{PROBABILITIES}.py", "", "cannot be loaded"),
+    ],
+)
+def test_an_authors_slip_is_named(kit, file, added, words):
+    write(kit, {file: (ROOT / file).read_text("utf-8") + added if added else ""})
+    assert words in " ".join(grade("kit", "check", "--kit", kit, code=1).stdout.split())
+
+
+def test_a_stray_copy_of_a_solution_stops_a_handout(kit):
+    shutil.copy(kit / SOLUTION, kit / "corpora/old.bak")
+    assert "old.bak holds the solution" in refused("handout", kit / "handout", "--kit", kit)
+    assert not (kit / "handout").exists()
 
 
 def test_making_stubs_never_overwrites_work(kit):

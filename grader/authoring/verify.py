@@ -8,16 +8,31 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from grader.authoring.catalogue import catalogue_problems
+from grader.demos.running import find_demo
+from grader.errors import GraderFault
 from grader.judge.judge import Judge
 from grader.kit.declare import Exercise, Lesson
 from grader.kit.live import LiveKit
+from grader.kit.stubs import name_of
+from grader.shipping.leaks import leaks
+
+REPEATS = 10
 
 
 def problems(judge: Judge, kit: LiveKit, id: str, seeds: int) -> Iterator[str]:
+    try:
+        yield from _problems(judge, kit, id, seeds)
+    except GraderFault as fault:
+        yield str(fault)
+
+
+def _problems(judge: Judge, kit: LiveKit, id: str, seeds: int) -> Iterator[str]:
     lesson = kit.lesson(id)
-    if found := [lesson.fault] if lesson.fault else [*_declaration(kit, lesson)]:
+    if found := [lesson.fault] if lesson.fault else [*_declaration(kit, lesson), *leaks(kit, id)]:
         yield from found
         return
+    if (kit.root / "demos" / f"{id}.py").is_file():
+        find_demo(kit, id)
     yield from _doctests(kit, id)
     yield from _solution(judge, kit, id, seeds)
     yield from _stub(judge, kit, id)
@@ -26,7 +41,7 @@ def problems(judge: Judge, kit: LiveKit, id: str, seeds: int) -> Iterator[str]:
 
 
 def _declaration(kit: LiveKit, lesson: Lesson) -> Iterator[str]:
-    tree = ast.parse(kit.solution(lesson.id))
+    tree = kit.tree(lesson.id)
     functions = {node.name: node for node in tree.body if isinstance(node, ast.FunctionDef)}
     checked = {exercise.name for exercise in lesson.exercises}
     if not checked:
@@ -39,18 +54,23 @@ def _declaration(kit: LiveKit, lesson: Lesson) -> Iterator[str]:
         yield f"Its solution imports {id}, which is not in builds_on."
     for id in lesson.builds_on:
         if id not in kit.ids[: kit.ids.index(lesson.id)]:
-            yield f"It builds on {id}, which is not an earlier lesson."
+            yield f"It builds on {id}, which is not the id of an earlier lesson, like {kit.ids[0]}."
     for exercise in lesson.exercises:
         if exercise.name not in functions:
             yield f"{exercise.name} has checks, but the solution does not define it."
         elif ">>>" not in (ast.get_docstring(functions[exercise.name]) or ""):
             yield f"{exercise.name} has no worked example in its docstring."
         yield from _exercise(exercise)
+        for fresh in filter(None, [exercise.fresh, *(edge.fresh for edge in exercise.edges)]):
+            if len({kit.smallest_case(exercise, fresh) for _ in range(REPEATS)}) > 1:
+                yield f"A generator of {exercise.name} draws from something other than its rng."
 
 
 def _exercise(exercise: Exercise) -> Iterator[str]:
-    if not exercise.hints or not all(exercise.hints):
-        yield f"{exercise.name} needs hints."
+    if not exercise.hints or not all(exercise.hints) or isinstance(exercise.hints, str):
+        yield f"{exercise.name} needs a list of hints."
+    if not isinstance(getattr(exercise.tolerance, "reason", None), str):
+        yield f'{exercise.name} needs a tolerance such as Tolerance("why", relative=1e-9).'
     if not exercise.examples or not exercise.fresh:
         yield f"{exercise.name} needs both examples and a generator of fresh inputs."
     if not isinstance(exercise.points, int) or exercise.points < 1:
@@ -90,6 +110,10 @@ def _stub(judge: Judge, kit: LiveKit, id: str) -> Iterator[str]:
         committed.is_file() and committed.read_text(encoding="utf-8") == stub
     ):
         yield f"exercises/{id}.py does not match the solution. Run `grade kit stubs`."
+    dropped = {name_of(node) for node in kit.tree(id).body if name_of(node).startswith("_")}
+    used = {node.id for node in ast.walk(ast.parse(stub)) if isinstance(node, ast.Name)}
+    for name in sorted(dropped & used):
+        yield f"The stub uses {name}, but leaves it out because it starts with _. Rename it."
     for result in judge.grade(kit.as_submission(**{id: stub}), [id]).exercises:
         if (result.status, result.score) != ("todo", 0):
             yield f"The stub of {result.name} is {result.status}, not todo: {result.message}"

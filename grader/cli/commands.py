@@ -65,6 +65,7 @@ def _export(parser: ArgumentParser) -> None:
         book.add_argument("results", type=Path, metavar="DIR", help="the --out of `grade class`")
         book.add_argument("gradebook", type=Path, metavar="FILE", help=f"the {file}")
         book.add_argument("--column", metavar="NAME", help="the one to fill in")
+        _lessons(book)
         book.add_argument(
             "--out", type=Path, metavar="FILE", help=f"default: DIR/{name}-upload.csv"
         )

@@ -42,7 +42,7 @@ def autograder(options: Namespace) -> None:
 
 def gradebook(options: Namespace) -> None:
     read = gradebooks.read_canvas if options.platform == "canvas" else gradebooks.read_moodle
-    learners = _results(options).learners
+    learners = gradebooks.for_lessons(_results(options), options.lessons)
     book = read(options.gradebook, options.column)
     target = options.out or options.results / f"{options.platform}-upload.csv"
     if options.out and target.exists():
@@ -54,6 +54,7 @@ def gradebook(options: Namespace) -> None:
     if left_out := filled.left_out:
         more = f", and {len(left_out) - LISTED} more" if left_out[LISTED:] else ""
         say(f"Left as they are in the gradebook: {', '.join(left_out[:LISTED])}{more}.")
+    say(f"The marks are for {', '.join(lesson.id for lesson in learners[0].lessons)}.")
     say(f"Wrote {counted(filled.written, 'grade')}. Upload {target}")
 
 

@@ -8,14 +8,15 @@ from grader.cli.console import say, show, with_progress
 from grader.cli.judging import judge_for
 from grader.course import adjustments
 from grader.course.copying import resemblances
-from grader.course.options import keep_options, recall_options
+from grader.course.earlier import keep_learners, with_earlier
+from grader.course.options import keep_options, recall_lessons, recall_options
 from grader.course.outputs import write_outputs
 from grader.course.pool import Pool, Terms, local_pool, usable_cores
 from grader.course.run import ClassRun
 from grader.course.store import Store
 from grader.errors import BadInput
 from grader.intake.classes import class_at
-from grader.intake.roster import read_roster, with_roster
+from grader.intake.roster import read_roster
 from grader.kit.locate import live
 from grader.reports.job_summary import add_to_job_summary, class_markdown
 from grader.reports.summary import class_summary
@@ -32,35 +33,41 @@ def run(options: Namespace) -> int:
         kit = live(judge.kit, "Grading a class")
         chosen = kit.select(options.lessons)
         hand_ins = class_at(options.path, options.out, kit.ids)
-        if options.roster:
-            hand_ins = with_roster(hand_ins, read_roster(options.roster))
+        people = read_roster(options.roster) if options.roster else []
         if options.sandbox and not options.scheduler:
             require_confinement(judge.launcher)
     with closing(Store(options.out)) as store:
+        hand_ins = with_earlier(hand_ins, people, store)
         earlier, present = store.learners(), {hand_in.id for hand_in in hand_ins}
-        if earlier and earlier.isdisjoint(present):
+        if earlier and earlier.isdisjoint(one.id for one in hand_ins if one.entries or people):
             raise BadInput(
-                f"{options.out} holds the results of other learners than {options.path}. Check "
-                "the path, or choose another --out."
+                f"{options.out} holds the results of other learners than {options.path}. Choose "
+                "another --out, or name the whole class with --roster."
             )
+        if not options.lessons and (lessons := recall_lessons(kit, store)):
+            chosen = lessons
+            recalled += [f"-l {id}" for id in lessons]
         terms = Terms(
             kit.root, kit.settings, store.seed(options.seed), judge.limits, options.sandbox
         )
         grading = ClassRun(kit, terms, store, chosen)
         file = _adjustments_file(options)
-        grading.rules = adjustments.read_rules(file, kit, grading.ids, hand_ins)
+        grading.rules = adjustments.read_rules(file, kit, grading.ids, present | earlier, store)
         applied = adjustments.version_of(file, options.out)
         keep_options(options, store)
+        keep_learners(hand_ins, store)
         with _pool(options, terms, len(hand_ins)) as pool:
             ready = with_progress(grading.results(hand_ins, pool), len(hand_ins), "learner")
             learners = sorted(ready, key=lambda learner: learner.id)
         results = Results(seed=terms.seed, learners=learners, adjustments_file=applied)
+        results.earlier_lessons = [id for id in grading.ids if id not in chosen]
         results.resemblances = resemblances(learners, kit)
         write_outputs(results, options.out)
     add_to_job_summary(class_markdown(results))
     if recalled:
         say(f"As in the earlier run: {' '.join(recalled)}")
-    show(class_summary(results, grading.graded, len(earlier - present), options.out))
+    left_out = len(earlier - present)
+    show(class_summary(results, grading.graded, grading.absent, left_out, options.out))
     return 3 if any(e.grader_fault for learner in learners for e in learner.exercises) else 0
 
 

@@ -46,10 +46,11 @@ def check(options: Namespace) -> int:
 def stubs(options: Namespace) -> None:
     kit = live(open_kit(options.kit), "Making stubs")
     paths = {id: kit.root / "exercises" / f"{id}.py" for id in kit.select(options.lessons)}
+    texts = {id: kit.stub(id) for id in paths}
     for id, path in paths.items():
         answered = Outline(read_source(*files_at(path))).answered if path.exists() else set()
         if answered.intersection(exercise.name for exercise in kit.lesson(id).exercises):
             raise BadInput(f"{path} holds someone's work, so nothing was written. Move it first.")
     for id, path in paths.items():
-        replace_file(path, kit.stub(id))
+        replace_file(path, texts[id])
     say(f"Wrote {counted(len(paths), 'stub')} to {kit.root / 'exercises'}.")

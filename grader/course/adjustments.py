@@ -10,16 +10,17 @@ from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
 
+from grader.course.store import Store
 from grader.errors import BadInput, did_you_mean
 from grader.intake.files import is_source
-from grader.intake.handins import HandIn
 from grader.intake.tables import read_table
-from grader.kit.base import Kit
+from grader.kit.base import Kit, aliases
 from grader.result import Adjustment, ExerciseResult, FileVersion, LearnerResult, total
 
 FILE = "adjustments.csv"
 COLUMNS = ("learner", "exercise", "value", "reason")
 TOTAL = "total"
+WHOLE_LESSON = "whole lesson"
 POINTS = re.compile(r"(\d{1,9})(?:[.,]0{1,2})?")
 PERCENT = re.compile(r"[-−](\d{1,3}(?:[.,]\d{1,2})?)\s*%")
 
@@ -27,18 +28,17 @@ PERCENT = re.compile(r"[-−](\d{1,3}(?:[.,]\d{1,2})?)\s*%")
 class Rule(NamedTuple):
     lesson: str
     exercise: str
-    """An exercise's name, TOTAL, or "" where a file is chosen for the lesson."""
+    """An exercise's name, TOTAL, WHOLE_LESSON, or "" where a file is chosen for the lesson."""
     value: int | Fraction | str
     """New points, the share of the earned points that is kept, or a file."""
     reason: str
 
 
 def read_rules(
-    path: Path, kit: Kit, ids: list[str], hand_ins: list[HandIn]
+    path: Path, kit: Kit, ids: list[str], learners: set[str], store: Store
 ) -> dict[str, list[Rule]]:
     table = read_table(path, set(COLUMNS[:3]).issubset, ", ".join(COLUMNS))
     columns = [table.column(name) for name in COLUMNS]
-    learners = {hand_in.id for hand_in in hand_ins}
     rules: dict[str, list[Rule]] = defaultdict(list)
     for line, row in table.rows:
         learner, target, value, reason = ("" if at is None else row[at].strip() for at in columns)
@@ -51,6 +51,8 @@ def read_rules(
                 )
                 raise BadInput(f"There is no learner {learner} in this class.{hint}")
             rule = _rule(kit, ids, target, value, reason)
+            if rule.exercise == TOTAL:
+                _require_same_total(store, f"total {learner} {rule.value} {reason}", ids)
             earlier = (other for other in rules[learner] if other[:2] == rule[:2])
             if not isinstance(rule.value, Fraction) and any(earlier):
                 raise BadInput(f"An earlier line has adjusted {target} for {learner}. Keep one.")
@@ -60,17 +62,30 @@ def read_rules(
     return rules
 
 
+def _require_same_total(store: Store, row: str, ids: list[str]) -> None:
+    """A row about one week's total must not take in the next week's lessons unasked."""
+    now = ", ".join(ids)
+    if (then := store.remember(row, None) or store.remember(row, now)) != now:
+        raise BadInput(
+            f"This row was written when the total was that of {then}. Name a lesson in place of "
+            "total, or change the reason to apply it to the new total."
+        )
+
+
 def _rule(kit: Kit, ids: list[str], target: str, value: str, reason: str) -> Rule:
     if is_source(value):
         return Rule(kit.lesson_id(target), "", value.replace("\\", "/"), reason)
     if target.lower() == TOTAL:
         lesson, name = "", TOTAL
         maximum = sum(one.points for id in ids for one in kit.lesson(id).exercises)
+    elif _is_lesson(kit, target):
+        lesson, name = kit.lesson_id(target), WHOLE_LESSON
+        maximum = sum(one.points for one in kit.lesson(lesson).exercises)
     else:
         exercise = kit.exercise(target)
         lesson, name, maximum = exercise.lesson, exercise.name, exercise.points
-        if lesson not in ids:
-            raise BadInput(f"{name} is in {lesson}, which is not graded here.")
+    if lesson and lesson not in ids:
+        raise BadInput(f"{lesson} is not graded here, so {target} cannot be adjusted.")
     if (points := POINTS.fullmatch(value)) and int(points[1]) <= maximum:
         return Rule(lesson, name, int(points[1]), reason)
     if (percent := PERCENT.fullmatch(value)) and (
@@ -81,6 +96,12 @@ def _rule(kit: Kit, ids: list[str], target: str, value: str, reason: str) -> Rul
         f"The value {value or '(blank)'} should be whole points from 0 to {maximum}, or a "
         "penalty with its minus sign, such as -10%."
     )
+
+
+def _is_lesson(kit: Kit, name: str) -> bool:
+    """A name that could be either, such as softmax, is the exercise."""
+    is_exercise = any(name in names for names in kit.exercise_names.values())
+    return not is_exercise and any(name in aliases(id) for id in kit.ids)
 
 
 def version_of(path: Path, folder: Path) -> FileVersion:
@@ -94,9 +115,9 @@ def picks(rules: list[Rule]) -> dict[str, str]:
 
 
 def adjust(learner: LearnerResult, rules: list[Rule]) -> None:
-    """Exercises come first, so that a penalty on the total includes their new points."""
+    """The parts come first, so that a penalty on a lesson or the total includes new points."""
     lessons = {lesson.id: lesson for lesson in learner.lessons}
-    for rule in sorted(rules, key=lambda rule: rule.exercise == TOTAL):
+    for rule in sorted(rules, key=lambda rule: {WHOLE_LESSON: 1, TOTAL: 2}.get(rule.exercise, 0)):
         before = after = None
         if isinstance(rule.value, str):
             what = f"{rule.lesson} is taken from {rule.value}"
@@ -105,10 +126,14 @@ def adjust(learner: LearnerResult, rules: list[Rule]) -> None:
             after = learner.score = _changed(before, rule.value)
         else:
             lesson = lessons[rule.lesson]
-            [exercise] = (one for one in lesson.exercises if one.name == rule.exercise)
-            what, before = f"{lesson.id}.{exercise.name}", exercise.score
-            after = _override(exercise, _changed(before, rule.value))
-            lesson.score = total([one.score for one in lesson.exercises])
+            if rule.exercise == WHOLE_LESSON:
+                what, before = lesson.id, lesson.score
+                after = lesson.score = _changed(before, rule.value)
+            else:
+                [exercise] = (one for one in lesson.exercises if one.name == rule.exercise)
+                what, before = f"{lesson.id}.{exercise.name}", exercise.score
+                after = _override(exercise, _changed(before, rule.value))
+                lesson.score = total([one.score for one in lesson.exercises])
             if learner.status != "missing" or after:
                 learner.score = total([one.score for one in learner.lessons])
         if learner.score is not None:

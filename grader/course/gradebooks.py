@@ -8,10 +8,12 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+from grader.course.adjustments import TOTAL
 from grader.errors import BadInput
 from grader.intake.tables import Table, as_key, read_table
+from grader.kit.base import find_lesson
 from grader.reports.spreadsheet import as_cell
-from grader.result import LearnerResult
+from grader.result import LearnerResult, Results, learner_result
 
 CANVAS_ASSIGNMENT = re.compile(r"(.*) \((\d+)\)")
 FREE_TEXT = {"student", "firstname", "lastname", "full name", "online text"}
@@ -74,6 +76,31 @@ def read_moodle(path: Path, column: str | None) -> Gradebook:
         for _, row in table.rows
     ]
     return Gradebook(table, grade, [], rows)
+
+
+def for_lessons(results: Results, names: list[str] | None) -> list[LearnerResult]:
+    """Each learner's total over the named lessons, or over all."""
+    ids = [lesson.id for lesson in results.learners[0].lessons]
+    if not names and results.earlier_lessons:
+        raise BadInput(
+            "These results come from runs on different lessons. Name those that count in this "
+            f"column, from: {' '.join(f'-l {id}' for id in ids)}"
+        )
+    wanted = {find_lesson(name, ids) for name in names or ids}
+    if len(wanted) == len(ids):
+        return results.learners
+    for learner in results.learners:
+        if any(adjustment.what == TOTAL for adjustment in learner.adjustments):
+            raise BadInput(
+                f"The total of {learner.id} is adjusted, and cannot be split among lessons. "
+                "Adjust a lesson in its place."
+            )
+        lessons = [lesson for lesson in learner.lessons if lesson.id in wanted]
+        handed_in = any(lesson.file or lesson.score for lesson in lessons)
+        part = learner_result(learner.id, lessons, [], handed_in)
+        for field in ("lessons", "status", "score", "max_score"):
+            setattr(learner, field, getattr(part, field))
+    return results.learners
 
 
 def fill(book: Gradebook, learners: list[LearnerResult], platform: str) -> Filled:

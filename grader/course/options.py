@@ -7,6 +7,7 @@ from pathlib import Path
 
 from grader.course.store import FILE, Store
 from grader.errors import BadInput
+from grader.kit.base import Kit
 
 FILES = ("kit", "settings", "roster", "adjustments")
 LIMITS = {
@@ -33,6 +34,13 @@ def recall_options(options: Namespace) -> list[str]:
             setattr(options, name, Path(value) if name in FILES else value)
             flags.append(f"--{LIMITS.get(name, name)} {value}")
     return flags
+
+
+def recall_lessons(kit: Kit, store: Store) -> list[str]:
+    """Where nothing chooses the lessons, a folder with only some of them gets no others."""
+    earlier = store.lessons()
+    ids = [id for id in kit.ids if id in earlier]
+    return [] if kit.course or ids == kit.ids else ids
 
 
 def keep_options(options: Namespace, store: Store) -> None:

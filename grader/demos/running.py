@@ -16,7 +16,7 @@ from typing import Any
 from rich.console import Console
 
 from grader.demos.functions import Learners, Reference
-from grader.errors import BadInput
+from grader.errors import BadInput, GraderFault
 from grader.kit.base import Kit
 from grader.kit.modules import KitModules
 from grader.worker.failures import Unusable, describe
@@ -81,5 +81,8 @@ def find_demo(kit: Kit, lesson: str) -> Callable[..., None]:
     path = kit.root / "demos" / f"{lesson}.py"
     if not path.is_file():
         raise BadInput(f"This kit has no demo for {lesson}.")
-    demo: Callable[..., None] = KitModules(kit.root).load(path).demo
+    try:
+        demo: Callable[..., None] = KitModules(kit.root).load(path).demo
+    except Exception as error:
+        raise GraderFault(f"The demo in {path} cannot be loaded: {error!r}") from error
     return demo

@@ -76,7 +76,11 @@ def _plain(entries: list[Entry]) -> list[HandIn]:
     work = [e for e in entries if e.is_dir or e.is_link or could_be_work(e.name)]
     ids = [entry.name if entry.is_dir else stem(entry.name) for entry in work]
     shared = Counter(ids)
-    return [HandIn(id if shared[id] == 1 else e.name, [e]) for id, e in zip(ids, work)]
+    doubt = "Another submission has nearly this name. Check whether both are one learner's."
+    return [
+        HandIn(id, [entry]) if shared[id] == 1 else HandIn(entry.name, [entry], doubts=[doubt])
+        for id, entry in zip(ids, work)
+    ]
 
 
 def with_distinct_ids(hand_ins: list[HandIn]) -> list[HandIn]:

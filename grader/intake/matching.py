@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections import defaultdict
 from collections.abc import Iterator
 
 from grader.intake.entries import Unreadable
@@ -24,6 +25,7 @@ def match_files(id: str, files: list[File], kit: Kit, picks: dict[str, str]) -> 
     for lesson in kit.ids:
         matching.choose(lesson, picks.get(lesson))
     matching.add_helpers()
+    matching.doubt_twin_folders()
     if files and not matching.submission.handed_in:
         names = ", ".join(file.path for file in files[:5])
         matching.submission.notes.append(f"These files hold no lesson: {names}.")
@@ -62,6 +64,14 @@ class Matching:
             self._note(f"{file.path} is the kit's own solution, so it was passed over.")
         else:
             self.outlines[file.path] = outline
+            if lesson and self._is_misnamed(outline, lesson):
+                self.named[file.path] = None
+
+    def _is_misnamed(self, outline: Outline, lesson: str) -> bool:
+        names = self.kit.exercise_names
+        if any(f"def {name}" in outline.text for name in names[lesson]):
+            return False
+        return any(_holds_most(outline, set(other)) for other in names.values())
 
     def choose(self, lesson: str, pick: str | None) -> None:
         found: list[Outline] | Unusable | None
@@ -93,7 +103,7 @@ class Matching:
         yield [file for file in named if file.answered & exercises]
         yield next((bad for bad in self.unreadable if self.named[bad.path or ""] == lesson), None)
         others = [file for file in files if file.answered & exercises]
-        whole = [file for file in others if 2 * len(file.defined & exercises) > len(exercises)]
+        whole = [file for file in others if _holds_most(file, exercises)]
         yield [file for file in whole if not named or self.named[file.path] is None]
         helpers = {name for file in files for name in file.imported}
         unnamed = [file for file in others if self.named[file.path] is None]
@@ -118,8 +128,23 @@ class Matching:
                 modules[name] = self.outlines[nearest].source
                 waiting.append(nearest)
 
+    def doubt_twin_folders(self) -> None:
+        """A folder for a whole section of a class looks like one learner with several copies."""
+        folders: dict[str | None, set[str]] = defaultdict(set)
+        for path in self.outlines:
+            if self.named[path] and "/" in path:
+                folders[self.named[path]].add(path.rpartition("/")[0])
+        if len(most := max(folders.values(), key=len, default=set())) > 1:
+            names = ", ".join(sorted(most)[:5])
+            doubt = f"One lesson is in several folders ({names}). Are all of them this learner's?"
+            self.submission.doubts.append(doubt)
+
     def _note(self, text: str) -> None:
         self.submission.notes.append(text)
+
+
+def _holds_most(outline: Outline, exercises: set[str]) -> bool:
+    return 2 * len(outline.defined & exercises) > len(exercises)
 
 
 def _distinct(copies: list[Outline], lesson: str) -> list[Outline]:

@@ -91,16 +91,20 @@ class Kit(ABC):
         return self.lesson(homes[0]).exercise(name)
 
     def lesson_id(self, name: str) -> str:
-        known = {alias: id for id in self.ids for alias in aliases(id)}
-        typed = Path(name).name.lower().removesuffix(".py").removesuffix(".ipynb")
-        if typed in known:
-            return known[typed]
-        hint = "" if typed.isdigit() else did_you_mean(typed, known)
-        first, last = aliases(self.ids[0]), aliases(self.ids[-1])
-        raise BadInput(
-            f"There is no lesson {name}.{hint} Give a number from {first[-1]} to {last[-1]}, "
-            f"or a name such as {first[1]}."
-        )
+        return find_lesson(name, self.ids)
+
+
+def find_lesson(name: str, ids: Sequence[str]) -> str:
+    known = {alias: id for id in ids for alias in aliases(id)}
+    typed = Path(name).name.lower().removesuffix(".py").removesuffix(".ipynb")
+    if typed in known:
+        return known[typed]
+    hint = "" if typed.isdigit() else did_you_mean(typed, known)
+    first, last = aliases(ids[0]), aliases(ids[-1])
+    raise BadInput(
+        f"There is no lesson {name}.{hint} Give a number from {first[-1]} to {last[-1]}, "
+        f"or a name such as {first[1]}."
+    )
 
 
 def aliases(id: str) -> list[str]:

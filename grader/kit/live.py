@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import inspect
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -43,10 +44,14 @@ class LiveKit(Kit):
         return self._lessons[id]
 
     def _declared(self, id: str) -> Lesson:
+        path = self.root / "tests" / "lessons" / f"{id}.py"
         try:
             with _blaming_kit(f"load the checks of {id}"):
-                declared = vars(self.modules.load(self.root / "tests" / "lessons" / f"{id}.py"))
-                lesson: Lesson = declared["lesson"]
+                if not path.is_file():
+                    raise LookupError(f"each file in solutions/ is a lesson, and needs {path}")
+                declared = vars(self.modules.load(path))
+                if not isinstance(lesson := declared.get("lesson"), Lesson):
+                    raise LookupError(f"{path.name} needs a line `lesson = Lesson(...)`")
             lesson.exercises = [item for item in declared.values() if isinstance(item, Exercise)]
         except GraderFault as fault:  # the other lessons can still be graded
             lesson = Lesson(id)
@@ -58,12 +63,17 @@ class LiveKit(Kit):
     def solution(self, id: str) -> str:
         return (self.root / "solutions" / f"{id}.py").read_text(encoding="utf-8")
 
+    def tree(self, id: str) -> ast.Module:
+        with _blaming_kit(f"read the solution of {id}"):
+            return ast.parse(self.solution(id), f"{id}.py")
+
     def stub(self, id: str) -> str:
         from grader.kit.stubs import make_stub
 
         if fault := self.lesson(id).fault:
             raise GraderFault(fault)
-        return make_stub(self.solution(id), self.lesson(id).provided)
+        with _blaming_kit(f"read the solution of {id}"):
+            return make_stub(self.solution(id), self.lesson(id).provided)
 
     def as_submission(self, **replaced: str) -> Submission:
         """The solutions as a learner's work, with other text for some lessons."""
@@ -86,8 +96,11 @@ class LiveKit(Kit):
     def any_case(self, exercise: Exercise) -> bytes:
         if not exercise.fresh:
             return super().any_case(exercise)
+        return self.smallest_case(exercise, exercise.fresh)
+
+    def smallest_case(self, exercise: Exercise, fresh: Generator) -> bytes:
         with _blaming_kit(f"make a case of {exercise.name}"):
-            return self.packed(exercise, exercise.fresh(Random(0), 1))
+            return self.packed(exercise, fresh(Random(0), 1))
 
     def mistaken(self, mistake: Mistake, trial: Trial) -> Outcome:
         if mistake.id not in trial.mistaken:

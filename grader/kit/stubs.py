@@ -9,7 +9,7 @@ def make_stub(solution: str, provided: Sequence[str]) -> str:
     """Empty each function but the provided ones, and drop the names that start with "_"."""
     lines = solution.splitlines()
     for node in reversed(ast.parse(solution).body):
-        name = _name(node)
+        name = name_of(node)
         if name.startswith("_"):
             first = min(part.lineno for part in [node, *getattr(node, "decorator_list", [])])
             del lines[first - 1 : node.end_lineno]
@@ -20,7 +20,7 @@ def make_stub(solution: str, provided: Sequence[str]) -> str:
     return re.sub(r"\n{4,}", "\n\n\n", "\n".join(lines)).rstrip() + "\n"
 
 
-def _name(node: ast.stmt) -> str:
+def name_of(node: ast.stmt) -> str:
     if isinstance(node, ast.Assign):
         return ast.unparse(node.targets[0])
     if isinstance(node, ast.AnnAssign):

@@ -27,7 +27,9 @@ def mark(learner: LearnerResult) -> str:
     return points(learner) if learner.status == "graded" else learner.status
 
 
-def class_summary(results: Results, graded: int, left_out: int, folder: Path) -> Iterator[Line]:
+def class_summary(
+    results: Results, graded: int, absent: int, left_out: int, folder: Path
+) -> Iterator[Line]:
     learners = results.learners
     if len(learners) <= LISTED:
         width = min(50, max(len(one_line(learner.id)) for learner in learners))
@@ -45,10 +47,10 @@ def class_summary(results: Results, graded: int, left_out: int, folder: Path) ->
         yield Line(f"Needing a look ({len(looks)}):", "yellow")
     for id, why in looks[:LOOKS_LISTED]:
         yield from wrapped(f"{id}: {why}", "    ", first="  ")
+    if absent:
+        words = f"For {counted(absent, 'learner')}, work that was graded here before is not among "
+        yield from wrapped(f"{words}these submissions. Its marks stand.", colour="yellow")
     if left_out:
-        yield from wrapped(
-            f"Left out: {counted(left_out, 'learner')} graded here before, who are not among "
-            "these submissions. Their results come back when their work does.",
-            colour="yellow",
-        )
+        words = f"Left out: {counted(left_out, 'learner')} graded here before, but neither among "
+        yield from wrapped(f"{words}these submissions nor on a roster.", colour="yellow")
     yield from wrapped(f"Open {folder / 'report.html'} for more.")

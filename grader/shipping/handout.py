@@ -4,9 +4,11 @@ import shutil
 from pathlib import Path
 
 from grader.demos.recording import lessons_needed, record_demo
+from grader.errors import BadInput
 from grader.kit.live import LiveKit
 from grader.kit.recorded import RecordedKit, record
 from grader.learning.upkeep import Upkeep
+from grader.shipping.leaks import leaks
 from grader.shipping.project import CACHES, KIT, building, copy_engine, template
 from grader.writing import replace_file
 
@@ -23,6 +25,8 @@ def with_prerequisites(kit: LiveKit, chosen: list[str]) -> list[str]:
 
 
 def make_handout(kit: LiveKit, ids: list[str], notebooks: bool, target: Path) -> None:
+    for leak in (leak for id in kit.ids for leak in leaks(kit, id)):
+        raise BadInput(f"{leak} Learners would get it, so no handout was made.")
     with building(target) as folder:
         copy_engine(folder)
         record(kit, ids, folder / KIT)
