@@ -82,6 +82,24 @@ def test_a_gradebook_that_does_not_fit_is_explained(course, platform, text, word
     assert words in refused("export", platform, "out", "book.csv", cwd=course)
 
 
+def test_a_moodle_groups_number_is_not_a_learners(tmp_path):
+    works = {"Team A_44": KIT.solution(PROBABILITIES), "Team B_45": TIE}
+    write(tmp_path, {f"c/{who}_assignsubmission_file/work.py": works[who] for who in works})
+    book = "Identifier,Group,Grade,Maximum Grade\n45,Team A,,30\n7,Team B,,30"
+    write(tmp_path, {"book.csv": book})
+    grade("class", "c", "--out", "out", "-l", 2, cwd=tmp_path)
+    assert "no grade to write" in refused("export", "moodle", "out", "book.csv", cwd=tmp_path)
+    grade("class", "c", "--out", "out", "--roster", "book.csv", cwd=tmp_path)
+    assert [row[2] for row in exported(tmp_path, "moodle", book)[0][1:]] == ["30.00", "28.00"]
+
+
+def test_a_canvas_groups_name_is_matched_without_its_spaces(tmp_path):
+    files = {f"c/teama_1111_9000001_{PROBABILITIES}.py": TIE}
+    write(tmp_path, files | {"r.csv": "id,group\n1111,Team A\n2222,Team A"})
+    done = grade("class", "c", "--out", "out", "-l", 2, "--roster", "r.csv", cwd=tmp_path)
+    assert done.stdout.count("28/30") == 2
+
+
 def test_outdated_marks_are_never_uploaded(tmp_path):
     write(tmp_path, {f"class/1111/{PROBABILITIES}.py": TIE})
     regrade = ("class", "class", "--out", "out", "-l", 2)

@@ -51,9 +51,48 @@ def test_an_absent_learner_keeps_what_the_platform_said(tmp_path):
     assert (absent["status"], absent["platform"], absent["late"]) == ("graded", "canvas", True)
 
 
-def test_a_roster_drops_a_learner_and_their_adjustment_stops_nothing(run, tmp_path):
-    write(tmp_path, {"roster.csv": "id\na\nc", "out/adjustments.csv": f"{HEADER}b,1,5,"})
+def test_a_roster_drops_a_learner(run, tmp_path):
+    write(tmp_path, {"roster.csv": "id\na\nc"})
     assert run("two", "-l", 2, "--roster", "roster.csv") == "a:60/60 c:30/60"
+
+
+def test_a_learner_under_another_of_their_ids_keeps_their_marks(run, tmp_path):
+    write(tmp_path, solved(PROBABILITIES, folder="mail/bee/") | {"r.csv": "id,username\na\nb,bee"})
+    assert run("mail", "-l", 2, "--roster", "r.csv") == "a:30/60 b:60/60"
+
+
+def test_a_former_groups_marks_do_not_stand(run, tmp_path):
+    write(tmp_path, solved(PROBABILITIES, folder="teams/x/") | solved(COUNTING, folder="teams/y/"))
+    for group, expected in (("x", "30/60"), ("y", "30/60"), ("", "None/60")):
+        write(tmp_path, {"r.csv": f"id,group\na,\nd,{group}"})
+        assert f"d:{expected}" in run("teams", "-l", 1, "-l", 2, "--roster", "r.csv")
+
+
+def test_a_damaged_resubmission_costs_no_earlier_mark(run, tmp_path):
+    assert "a:None" in run(write(tmp_path / "bad", {"a.zip": "junk"}))
+    assert "a:60/60" in run("two", "-l", 1, "-l", 2)
+
+
+def test_two_copies_wait_for_a_pick_and_the_pick_stands(run, tmp_path):
+    write(tmp_path, {"one/a/counting (1).py": "def vocabulary(t): return []"})
+    assert "a:None" in run("one", "-l", 1, "-l", 2)
+    assert "a:None" in run("two")
+    write(tmp_path, {"out/adjustments.csv": f"{HEADER}a,1,{COUNTING}.py,"})
+    assert "a:60/60" in run("one")
+    assert "a:60/60" in run("two")
+
+
+def test_a_lost_store_loses_no_mark_and_repeats_no_adjustment(run, tmp_path):
+    write(tmp_path, {"out/adjustments.csv": f"{HEADER}b,vocabulary,-50%,\nb,1,-20%,"})
+    before = run("two", "-l", 1, "-l", 2)
+    (tmp_path / "out/store.sqlite").unlink()
+    assert run("two") == before == "a:60/60 b:20/60 c:30/60"
+
+
+def test_a_lesson_with_no_mark_yet_is_graded_when_it_comes(run, tmp_path):
+    run("two", "-l", 2)
+    write(tmp_path, solved(COUNTING, folder="two/c/"))
+    assert "c:60/60" in run("two", "-l", 2)
 
 
 def test_marks_made_under_other_points_do_not_count(run, tmp_path):

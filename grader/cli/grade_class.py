@@ -37,12 +37,13 @@ def run(options: Namespace) -> int:
         if options.sandbox and not options.scheduler:
             require_confinement(judge.launcher)
     with closing(Store(options.out)) as store:
+        given = {hand_in.id for hand_in in hand_ins}
         hand_ins = with_earlier(hand_ins, people, store)
         earlier, present = store.learners(), {hand_in.id for hand_in in hand_ins}
-        if earlier and earlier.isdisjoint(one.id for one in hand_ins if one.entries or people):
+        if earlier and earlier.isdisjoint(given | present if people else given):
             raise BadInput(
                 f"{options.out} holds the results of other learners than {options.path}. Choose "
-                "another --out, or name the whole class with --roster."
+                f"another --out{'' if people else ', or name the whole class with --roster'}."
             )
         if not options.lessons and (lessons := recall_lessons(kit, store)):
             chosen = lessons
@@ -52,7 +53,7 @@ def run(options: Namespace) -> int:
         )
         grading = ClassRun(kit, terms, store, chosen)
         file = _adjustments_file(options)
-        grading.rules = adjustments.read_rules(file, kit, grading.ids, present | earlier, store)
+        grading.rules = adjustments.read_rules(file, kit, grading.ids, present, store)
         applied = adjustments.version_of(file, options.out)
         keep_options(options, store)
         keep_learners(hand_ins, store)

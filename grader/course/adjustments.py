@@ -45,9 +45,8 @@ def read_rules(
         learner = learner if learner in learners else learner.removeprefix("'")  # as in grades.csv
         try:
             if learner not in learners:
-                hint = (
-                    did_you_mean(learner, learners)
-                    or " Is it spelt as in grades.csv, and handed in or on the --roster?"
+                hint = did_you_mean(learner, learners) or (
+                    " Spell it as in grades.csv, put them on the --roster, or delete the row."
                 )
                 raise BadInput(f"There is no learner {learner} in this class.{hint}")
             rule = _rule(kit, ids, target, value, reason)

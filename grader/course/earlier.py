@@ -1,33 +1,84 @@
-"""Learners who were graded into this folder before stay in it, unless a roster leaves them out."""
+"""What an output folder's earlier runs mean for this one: who stays, and which marks stand."""
 
 from __future__ import annotations
 
 import json
+from dataclasses import replace
+from typing import Any
 
-from grader.course.store import Store
+from grader.course.store import FACTS, Store
 from grader.intake.classes import with_distinct_ids
 from grader.intake.handins import HandIn
 from grader.intake.roster import Person, with_roster
-
-FACTS = ("name", "platform", "late", "group", "doubts")
-KEPT = (*FACTS, "aliases")
+from grader.result import LessonResult
+from grader.submission import Submission
 
 
 def with_earlier(hand_ins: list[HandIn], people: list[Person], store: Store) -> list[HandIn]:
-    """`people` is the roster, if there is one."""
+    """Those who were graded here before stay, unless `people`, the roster, leaves them out."""
+    known = {id: HandIn(id, [], **facts) for id, facts in _known(store).items()}
     rows = with_roster(hand_ins, people) if people else hand_ins
     present = {row.id for row in rows if row.entries} | {hand_in.id for hand_in in hand_ins}
-    known = json.loads(store.remember("learners", None) or "{}")
-    absent = [HandIn(id, [], **facts) for id, facts in known.items() if id not in present]
+    groups = present | {row.group for row in rows if row.group}
+    # Whoever is absent while their group's work is here has left that group.
+    absent = [
+        replace(one, group="") if one.group in groups else one
+        for one in known.values()
+        if one.id not in present
+    ]
     if people:
-        waiting = [person for person, row in zip(people, rows) if row.id not in present]
-        absent = with_roster(absent, waiting)[: len(waiting)]
-    return with_distinct_ids([row for row in rows if row.id in present] + absent)
+        before = with_roster(absent, [person._replace(group="") for person in people])
+        rows[: len(people)] = map(_as_known, rows, before[: len(people)], [known] * len(people))
+    else:
+        rows = rows + absent
+    for row in rows:
+        row.left_group = row.id in known and known[row.id].group not in ("", row.group)
+    return with_distinct_ids(rows)
+
+
+def _as_known(now: HandIn, before: HandIn, known: dict[str, HandIn]) -> HandIn:
+    """Someone on the roster keeps the id under which they were graded."""
+    if before.id not in known or (now.id in known and now.entries):
+        return now
+    return replace(now, id=before.id, platform=before.platform) if now.entries else before
 
 
 def keep_learners(hand_ins: list[HandIn], store: Store) -> None:
-    known = json.loads(store.remember("learners", None) or "{}")
+    known = _known(store)
     for hand_in in hand_ins:
-        if hand_in.entries:
-            known[hand_in.id] = {fact: getattr(hand_in, fact) for fact in KEPT}
+        if hand_in.entries or hand_in.left_group:
+            known[hand_in.id] = {fact: getattr(hand_in, fact) for fact in (*FACTS, "aliases")}
     store.remember("learners", json.dumps(known))
+
+
+def _known(store: Store) -> dict[str, dict[str, Any]]:
+    known: dict[str, dict[str, Any]] = json.loads(store.remember("learners", None) or "{}")
+    return known
+
+
+def was_handed_in(result: LessonResult) -> bool:
+    return bool(result.file) or result.score is None
+
+
+def standing(
+    earlier: list[LessonResult], chosen: list[str], hand_in: HandIn, submission: Submission
+) -> list[str]:
+    """The chosen lessons whose earlier work is not here now, and whose marks stand.
+
+    The submission gets a note of each, and a doubt where other work came without it.
+    """
+    here = {*submission.modules, *submission.unusable}
+    gone = [x.id for x in earlier if x.id in chosen and x.id not in here and was_handed_in(x)]
+    if not gone:
+        return []
+    names = ", ".join(gone[:3]) + ", ..." * bool(gone[3:])
+    if hand_in.left_group:
+        submission.doubts.append(f"Their former group's work on {names} no longer counts.")
+        return []
+    if here and all(lesson.score is None for lesson in earlier):
+        submission.doubts.append(f"This replaces work that could not be graded, but lacks {names}.")
+        return []
+    submission.notes += [f"{id} is marked as it was handed in earlier." for id in gone]
+    if here:
+        submission.doubts.append(f"This lacks {names}, for which earlier work still counts.")
+    return gone

@@ -96,7 +96,10 @@ def for_lessons(results: Results, names: list[str] | None) -> list[LearnerResult
                 "Adjust a lesson in its place."
             )
         lessons = [lesson for lesson in learner.lessons if lesson.id in wanted]
-        handed_in = any(lesson.file or lesson.score for lesson in lessons)
+        adjusted = {
+            one.what.partition(".")[0] for one in learner.adjustments if one.after is not None
+        }
+        handed_in = any(lesson.file or lesson.id in adjusted for lesson in lessons)
         part = learner_result(learner.id, lessons, [], handed_in)
         for field in ("lessons", "status", "score", "max_score"):
             setattr(learner, field, getattr(part, field))
@@ -133,12 +136,15 @@ def _places(book: Gradebook, learners: list[LearnerResult], platform: str) -> li
         own.setdefault(row.ids[0], []).append(at)
         for id in {id.casefold() for id in row.ids if id}:
             every.setdefault(id, []).append(at)
-    return [
-        own.get(one.id, [])
-        if one.platform == platform and not one.group
-        else every.get(one.id.casefold(), [])
-        for one in learners
-    ]
+    column = book.table.column("group")
+    groups = set() if column is None else {row.cells[column].strip() for row in book.rows} - {""}
+
+    def places(learner: LearnerResult) -> list[int]:
+        if learner.platform != platform or learner.group:
+            return every.get(learner.id.casefold(), [])
+        return [] if learner.name in groups else own.get(learner.id, [])  # a group's id is nobody's
+
+    return [*map(places, learners)]
 
 
 def _cells(row: list[str], columns: list[int | None]) -> list[str]:

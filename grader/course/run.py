@@ -7,9 +7,9 @@ from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from dataclasses import dataclass, field
 
 from grader.course.adjustments import Rule, adjust, picks
-from grader.course.earlier import FACTS
+from grader.course.earlier import standing, was_handed_in
 from grader.course.pool import Pool, Terms
-from grader.course.store import Store, Stored
+from grader.course.store import FACTS, Store, Stored
 from grader.errors import GraderFault
 from grader.intake.fingerprints import lesson_fingerprints
 from grader.intake.handins import HandIn
@@ -27,6 +27,7 @@ class Task:
     submission: Submission
     fingerprints: dict[str, str]
     kept: dict[str, Stored]
+    not_to_store: set[str]
 
 
 @dataclass
@@ -71,43 +72,42 @@ class ClassRun:
         submission = hand_in.read(self.kit, picks(self.rules.get(hand_in.id, [])))
         current = lesson_fingerprints(submission, self.ids, self.kit, run)
         earlier = self.store.load(hand_in.id)
-        gone = [id for id in self.chosen if id in earlier and _is_gone(earlier[id], submission)]
+        results = [stored.result for stored in earlier.values()]
+        gone = standing(results, self.chosen, hand_in, submission)
         self.absent += bool(gone)
-        for id in gone:
-            submission.notes.append(f"{id} is marked as it was handed in earlier.")
         kept = {
             id: stored
             for id, stored in earlier.items()
-            if id in self.ids
-            and (id not in self.chosen or id in gone or _is_current(stored, current[id]))
-            and (_was_handed_in(stored.result) or self._has_todays_points(stored.result))
+            if _is_current(stored, current.get(id))
+            or (was_handed_in(stored.result) and (id not in self.chosen or id in gone))
         }
-        return Task(hand_in, submission, current, kept)
+        # Work of which nothing can be read must not push earlier marks out of the store.
+        marked = {one.id for one in results if one.file and one.score is not None}
+        is_unreadable = submission.unusable.keys() >= set(self.kit.ids) and not submission.modules
+        return Task(hand_in, submission, current, kept, marked if is_unreadable else set())
 
-    def _has_todays_points(self, result: LessonResult) -> bool:
-        today = [(one.name, one.points) for one in self.kit.lesson(result.id).exercises]
-        return today == [(one.name, one.max_score) for one in result.exercises]
-
-    def _usable(self, result: LessonResult) -> LessonResult:
-        if self._has_todays_points(result):
+    def _at_todays_points(self, result: LessonResult) -> LessonResult:
+        today = self.kit.lesson(result.id).exercises
+        if [(e.name, e.points) for e in today] == [(e.name, e.max_score) for e in result.exercises]:
             return result
         why = f"Its points have changed since it was marked. Grade {result.id} again, with -l."
-        exercises = [unmarked(one, "ungraded", why) for one in self.kit.lesson(result.id).exercises]
-        return lesson_result(result.id, result.file, exercises, [])
+        return lesson_result(
+            result.id, result.file, [unmarked(e, "ungraded", why) for e in today], []
+        )
 
     def _collect(self, pending: dict[Future[list[LessonResult]], Task]) -> Iterator[LearnerResult]:
         for future in wait(pending, return_when=FIRST_COMPLETED).done:
             task = pending.pop(future)
             new = {one.id: Stored(task.fingerprints[one.id], one) for one in future.result()}
-            self.store.save(task.submission.id, new.values())
+            self.store.save(task.submission.id, [new[id] for id in new.keys() - task.not_to_store])
             task.kept |= new
             self.graded += 1
             yield self._result(task)
 
     def _result(self, task: Task) -> LearnerResult:
         submission = task.submission
-        lessons = [self._usable(task.kept[id].result) for id in self.ids]
-        handed_in = submission.handed_in or any(map(_was_handed_in, lessons))
+        lessons = [self._at_todays_points(task.kept[id].result) for id in self.ids]
+        handed_in = submission.handed_in or any(map(was_handed_in, lessons))
         learner = learner_result(submission.id, lessons, submission.notes, handed_in)
         for fact in FACTS:
             setattr(learner, fact, getattr(task.hand_in, fact))
@@ -116,17 +116,5 @@ class ClassRun:
         return learner
 
 
-def _is_current(stored: Stored, fingerprint: str) -> bool:
+def _is_current(stored: Stored, fingerprint: str | None) -> bool:
     return stored.fingerprint == fingerprint and stored.result.score is not None
-
-
-def _was_handed_in(result: LessonResult) -> bool:
-    return bool(result.file) or result.score is None
-
-
-def _is_gone(stored: Stored, submission: Submission) -> bool:
-    """Whether it is for work that is not here now. What was ungraded gives way to any new work."""
-    result = stored.result
-    if result.id in submission.modules or result.id in submission.unusable:
-        return False
-    return not submission.handed_in if result.score is None else bool(result.file)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import msgspec
 
 from grader.errors import BadInput
-from grader.result import LessonResult, Results
+from grader.result import LearnerResult, LessonResult, Results, total
 
 FILE = "store.sqlite"
 SET_UP = """
@@ -25,6 +25,8 @@ SET_UP = """
     );
     COMMIT;
 """
+FACTS = ("name", "platform", "late", "group", "doubts")
+"""What a learner's result takes from their hand-in."""
 LESSON = msgspec.json.Decoder(LessonResult)
 
 
@@ -86,9 +88,24 @@ class Store:
     def _take_over(self, earlier: Results) -> None:
         self.seed(earlier.seed)
         for learner in earlier.learners:
-            # An adjusted lesson is graded afresh, so that no adjustment is made twice.
-            adjusted = {adjustment.what.partition(".")[0] for adjustment in learner.adjustments}
-            self.save(learner.id, [Stored("", x) for x in learner.lessons if x.id not in adjusted])
+            _undo_adjustments(learner)
+            self.save(learner.id, [Stored("", lesson) for lesson in learner.lessons])
+        facts = {
+            learner.id: {fact: getattr(learner, fact) for fact in FACTS}
+            for learner in earlier.learners
+            if learner.status != "missing"
+        }
+        self.remember("learners", msgspec.json.encode(facts).decode())
+
+
+def _undo_adjustments(learner: LearnerResult) -> None:
+    """So that none is made twice."""
+    before = {one.what: one.before for one in reversed(learner.adjustments)}
+    for lesson in learner.lessons:
+        for exercise in lesson.exercises:
+            exercise.score = before.get(f"{lesson.id}.{exercise.name}", exercise.score)
+            exercise.status = "ungraded" if exercise.score is None else exercise.status
+        lesson.score = total([exercise.score for exercise in lesson.exercises])
 
 
 def _earlier_results(folder: Path) -> Results | None:
@@ -109,5 +126,8 @@ def _explain(error: sqlite3.Error, folder: Path) -> str:
     if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
         return f"Another run is grading into {folder}. Wait for it, or choose another --out."
     if error.sqlite_errorcode in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT):
-        return f"{folder / FILE} is damaged. Delete it to carry on from results.json."
+        return (
+            f"{folder / FILE} is damaged. Delete it to carry on from results.json, and give "
+            "every option again, since it held them."
+        )
     return f"{folder} cannot be written: {error}. Choose another --out."

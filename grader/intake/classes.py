@@ -25,7 +25,10 @@ def class_at(path: Path, output: Path, ids: list[str]) -> list[HandIn]:
         if output.resolve().parent == path.resolve():
             entries = [entry for entry in entries if entry.name != output.resolve().name]
         if _is_one_learners(entries, ids):
-            raise BadInput(f"{path} holds one learner's work, not a class. Use `grade check`.")
+            raise BadInput(
+                f"{path} holds one learner's work, not a class. Use `grade check`, or put it in a "
+                "folder of submissions."
+            )
         hand_ins = _download(top.name, entries) or _plain(_unwrapped(top, entries, ids))
     except Unreadable as error:
         raise BadInput(f"{path} {error}.") from error

@@ -28,6 +28,8 @@ class HandIn:
     platform: str = ""
     group: str = ""
     """The same for all who handed in one piece of work together."""
+    left_group: bool = False
+    """Whether they were in another group when this class was last graded."""
     aliases: list[str] = field(default_factory=list)
     """What else a roster may know this learner by."""
     notes: list[str] = field(default_factory=list)

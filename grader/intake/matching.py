@@ -77,10 +77,13 @@ class Matching:
         found: list[Outline] | Unusable | None
         if pick in self.outlines:
             found = [self.outlines[pick]]
-        elif pick:
-            found = Unusable(f"{pick} was picked for {lesson}, but no such file could be read.")
         else:
             found = next(filter(None, self._candidates(lesson)), None)
+            not_here = f"{pick} was picked for {lesson}, but no such file could be read."
+            if pick and found:
+                found = Unusable(not_here)
+            elif pick and self.named:
+                self.submission.doubts.append(not_here)
         if isinstance(found, Unusable):
             self.submission.unusable[lesson] = found
         elif found and len(copies := _distinct(found, lesson)) > 1:

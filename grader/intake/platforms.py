@@ -79,24 +79,27 @@ def _gradescope(metadata: Entry, entries: list[Entry]) -> Sorted:
     import yaml
 
     by_name = {entry.name: entry for entry in entries}
-    attempts: dict[tuple[str, ...], list[tuple[str, str, int]]] = defaultdict(list)
+    attempts: dict[tuple[str, ...], list[tuple[str, str, str]]] = defaultdict(list)
     try:
         # This loader makes only text, so a student number such as 0012 stays as it is.
         loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
         for folder, facts in yaml.load(metadata.read(MAX_METADATA), loader).items():
-            for one in facts[":submitters"] or [{":name": folder}]:
-                person = tuple(one.get(key, "") for key in (":sid", ":email", ":name"))
-                attempts[person].append(
-                    (facts.get(":created_at", ""), folder, len(facts[":submitters"]))
-                )
+            people = [
+                tuple(one.get(key, "") for key in (":sid", ":email", ":name"))
+                for one in facts[":submitters"] or [{":name": folder}]
+            ]
+            members = sorted(sid or email or name for sid, email, name in people)
+            group = " + ".join(members) if members[1:] else ""
+            for person in people:
+                attempts[person].append((facts.get(":created_at", ""), folder, group))
     except (yaml.YAMLError, Unreadable, AttributeError, KeyError, TypeError) as error:
         raise BadInput(f"{GRADESCOPE} cannot be read. Export the submissions again.") from error
     hand_ins = []
     for (sid, email, name), made in attempts.items():
-        _, folder, size = max(made)
+        _, folder, group = max(made)
         files = [by_name[folder]] if folder in by_name else []
         hand_in = HandIn(sid or email or name, files, name=name, platform="gradescope")
-        hand_in.aliases, hand_in.group = [email], folder if size > 1 else ""
+        hand_in.aliases, hand_in.group = [email], group
         hand_in.notes += _latest_of(sorted(time for time, _, _ in made))
         hand_ins.append(hand_in)
     listed = {folder for made in attempts.values() for _, folder, _ in made}

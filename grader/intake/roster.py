@@ -53,11 +53,15 @@ def with_roster(hand_ins: list[HandIn], people: list[Person]) -> list[HandIn]:
     for hand_in in hand_ins:
         for key in {key.casefold() for key in (hand_in.id, *hand_in.aliases, hand_in.name)}:
             loose[key] = None if key in loose else hand_in  # what two share identifies neither
-    own = {p.ids[0]: exact[p.ids[0]] for p in people if p.ids[0] in exact}
+    # Moodle numbers its groups apart from its learners, so a group's number may be a learner's too.
+    groups = {person.group for person in people if person.group}
+    personal = {one.id for one in hand_ins if not (one.platform == "moodle" and one.name in groups)}
+    own = {p.ids[0]: exact[p.ids[0]] for p in people if p.ids[0] in personal}
     unclaimed = {id for id in exact if id not in own}
     for person in people:
         for key in person.ids if person.ids[0] not in own else ():
-            if (found := loose.get(key.casefold())) and found.id in unclaimed:
+            found = loose.get(key.casefold())
+            if found and found.id in unclaimed and found.id in personal:
                 own[person.ids[0]] = found
                 unclaimed.remove(found.id)
                 break
@@ -65,7 +69,7 @@ def with_roster(hand_ins: list[HandIn], people: list[Person]) -> list[HandIn]:
     for (id, *_), name, group in people:
         if id in own:
             rows.append(replace(own[id], name=name or own[id].name))
-        elif group and (shared := exact.get(group) or loose.get(group.casefold())):
+        elif group and (shared := exact.get(group) or _by_name(group, loose)):
             unclaimed.discard(shared.id)
             notes = [*shared.notes, f"This is the work of the group {group}."]
             rows.append(replace(shared, id=id, name=name, group=shared.id, notes=notes))
@@ -74,3 +78,8 @@ def with_roster(hand_ins: list[HandIn], people: list[Person]) -> list[HandIn]:
     for id in sorted(unclaimed):
         rows.append(replace(exact[id], doubts=[*exact[id].doubts, "Not on the roster."]))
     return with_distinct_ids(rows)
+
+
+def _by_name(group: str, hand_ins: dict[str, HandIn | None]) -> HandIn | None:
+    """Canvas writes Team A as teama."""
+    return hand_ins.get(group.casefold()) or hand_ins.get(re.sub(r"\W", "", group.casefold()))

@@ -51,6 +51,6 @@ def class_summary(
         words = f"For {counted(absent, 'learner')}, work that was graded here before is not among "
         yield from wrapped(f"{words}these submissions. Its marks stand.", colour="yellow")
     if left_out:
-        words = f"Left out: {counted(left_out, 'learner')} graded here before, but neither among "
-        yield from wrapped(f"{words}these submissions nor on a roster.", colour="yellow")
+        words = f"Left out: {counted(left_out, 'id')} graded here before, but now neither among "
+        yield from wrapped(f"{words}the submissions nor a row of the roster.", colour="yellow")
     yield from wrapped(f"Open {folder / 'report.html'} for more.")
