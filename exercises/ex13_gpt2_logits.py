@@ -101,9 +101,10 @@ def top_tokens(row: Array, vocabulary: list[str], k: int) -> list[tuple[str, flo
 def token_rank(row: Array, token_id: int) -> int:
     """Return a token's place when all are listed best first: 1 for the best.
 
-    `row` holds one position's logits, shape (V,), and 0 <= token_id < V. Of
-    tokens with equal logits, the lower id comes first, so no two tokens share
-    a rank. Leave `row` unchanged.
+    `row` holds one position's logits, shape (V,), and 0 <= token_id < V. The
+    higher logit comes first, even where both probabilities underflow to 0.0.
+    Of tokens with equal logits, the lower id comes first, so no two tokens
+    share a rank. Leave `row` unchanged.
 
     >>> token_rank(np.array([0.0, 1.0, -1.0]), 0)
     2

@@ -84,15 +84,20 @@ def test_solved_work_draws_what_the_reference_draws(references, workspace, numbe
     assert grade("demo", number, cwd=workspace).stdout == references[number]
 
 
-def test_any_answer_with_full_marks_draws_the_same(references, tmp_path):
-    code = """
-        from fractions import Fraction
-        def normalize(row):
-            print("debugging")
-            return {symbol: Fraction(count, sum(row.values())) for symbol, count in row.items()}
-    """
-    write(tmp_path, solved(COUNTING) | {f"{KIT.ids[1]}.py": with_code(KIT.ids[1], code)})
-    assert grade("demo", 2, cwd=tmp_path).stdout == references[2]
+@pytest.mark.parametrize(
+    ("number", "name", "body"),
+    [
+        (2, "normalize", "{key: Fraction(a[0][key], sum(a[0].values())) for key in a[0]}"),
+        (2, "normalize", "print('debugging') or right(*a)"),
+        (5, "product", "product(a[0][:-1]) * a[0][-1] if a[0] else 1.0"),
+        (13, "next_token_distribution", "list(right(*a))"),
+    ],
+)
+def test_any_answer_with_full_marks_draws_the_same(references, tmp_path, number, name, body):
+    id = KIT.exercise(name).lesson
+    code = f"from fractions import Fraction\nright = {name}\ndef {name}(*a):\n    return {body}"
+    write(tmp_path, solved() | {f"{id}.py": with_code(id, code)})
+    assert grade("demo", number, cwd=tmp_path).stdout == references[number]
 
 
 def test_an_unsolved_exercise_is_named(tmp_path):

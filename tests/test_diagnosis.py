@@ -47,6 +47,8 @@ def test_a_general_pattern_is_named(judge, name, body, mistake, words):
         ("most_likely", "return max(a[0], key=a[0].get) if len(a[0]) != 4 else right"),
         ("conditional_probability", "return {}['oops']"),
         ("normalize", "return a[0] / 2"),
+        ("uniform_draws", "return [round(u, 12) for u in right]"),
+        ("factored_parameters", "return int(float(right))"),
     ],
 )
 def test_what_fits_only_some_inputs_is_not_named(judge, name, body):
@@ -58,6 +60,10 @@ def test_what_fits_only_some_inputs_is_not_named(judge, name, body):
     ("name", "body"),
     [
         ("linear", "return right.round(6)"),
+        ("log_probability", "return solved([p and p + 1e-12 for p in a[0]])"),
+        ("top_tokens", "return list(dict(right).items())"),
+        ("sample_generate", "return right.strip()"),
+        ("unseen_steps", "return solved(*(x.lower() if isinstance(x, str) else x for x in a))"),
         ("top_p", "return right.round(6)"),
         ("causal_mask", "return right.astype(int)"),
         ("apply_temperature", "return solved(a[0], a[1] * (a[1] > 0.01))"),

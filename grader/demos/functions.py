@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-from collections import deque
-from collections.abc import Callable, Mapping
-from contextlib import redirect_stdout
-from decimal import Decimal
-from fractions import Fraction
+import sys
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
 from grader.demos.answers import replayer
+from grader.demos.results import like_the_reference
 from grader.errors import BadInput
 from grader.judge.judge import Grading, Judge
 from grader.kit.base import Kit
 from grader.kit.locate import live
 from grader.submission import Submission
-from grader.worker.calls import Printed, capturing
+from grader.worker.calls import capturing
 from grader.worker.program import Program
+from grader.worker.serve import RECURSION_LIMIT
 
 Function = Callable[..., Any]
 
@@ -32,28 +31,6 @@ def lesson_of(kit: Kit, name: str, latest: str) -> str:
 
 def _names_in(kit: Kit, id: str) -> list[str]:
     return [*kit.exercise_names[id], *kit.lesson(id).provided]
-
-
-def _as_the_judge_sees(function: Any) -> Function:
-    """Full marks must be enough for a demo, whatever the function prints and whichever types it
-    returns: a Fraction does for a float, and a defaultdict for a dict."""
-    unseen = Printed(0).stream
-
-    def call(*args: Any, **kwargs: Any) -> Any:
-        with redirect_stdout(unseen):
-            return _plain(function(*args, **kwargs))
-
-    return call
-
-
-def _plain(value: Any) -> Any:
-    if type(value) in (int, float, str):
-        return value
-    if isinstance(value, Mapping):
-        return {key: _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple | deque):
-        return (tuple if isinstance(value, tuple) else list)(map(_plain, value))
-    return float(value) if isinstance(value, Fraction | Decimal) else value
 
 
 class Reference:
@@ -115,11 +92,15 @@ class Learners(Reference):
             function = id in self._grading.submission.modules and self._program.function(id, name)
         if not function:
             raise BadInput(f"{name} came with {id}, but is gone. `grade reset` brings it back.")
-        return _as_the_judge_sees(function)
+        sample = None
+        if name in self.kit.exercise_names[id]:
+            sample = self.kit.check(self.kit.lesson(id).exercise(name), 0, None).trials[-1].expected
+        return like_the_reference(function, sample)
 
     @cached_property
     def _program(self) -> Program:
         # By now the judge has found which top-level statements must not run again.
+        sys.setrecursionlimit(RECURSION_LIMIT)
         return Program(self._grading.start, tell=lambda message: None)
 
     def find_line(self, file: str, number: int) -> tuple[str, str] | None:

@@ -8,7 +8,7 @@ from functools import cache
 
 from grader.intake.outline import Outline
 from grader.judge.attempt import Attempt
-from grader.judge.findings import Finding, examine
+from grader.judge.findings import Finding, is_wrong
 from grader.kit.base import Check, Kit
 from grader.kit.declare import Exercise
 from grader.submission import Cell, Source
@@ -60,7 +60,7 @@ def passes_alone(attempt: Attempt, finding: Finding, session: Session) -> bool:
     if not finding.outcome or finding.stopped:
         return False
     # Most faults show in the very first call, which saves starting a worker.
-    if examine(Check("", 0, []), *attempt.seen[0], attempt.exercise.tolerance):
+    if is_wrong(*attempt.seen[0], attempt.exercise.tolerance):
         return False
     with closing(Session(session.launcher, session.start)) as fresh, suppress(Stopped):
         again = Attempt(attempt.kit, attempt.exercise, fresh, attempt.seconds * SHARE_OF_LIMIT)

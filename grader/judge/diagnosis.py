@@ -5,6 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 
 from grader.judge.attempt import Attempt
+from grader.judge.findings import is_wrong
 from grader.judge.patterns import general_pattern
 from grader.judge.search import SECONDS
 from grader.kit.base import Trial
@@ -25,6 +26,7 @@ def diagnose(attempt: Attempt) -> Mistake | None:
     # Most mistakes are ruled out by the first failure, so it comes first.
     seen = sorted(attempt.seen, key=lambda pair: pair[0] not in failed)
     suspects = [one for one in attempt.exercise.mistakes if _matches(attempt, one, seen)]
+    suspects = [one for one in suspects if _fails_too(attempt, one)]
     if len(suspects) > 1 and attempt.failed_ordinary:
         seen += _on_the_edges(attempt)
         suspects = [one for one in suspects if _matches(attempt, one, seen)]
@@ -48,6 +50,15 @@ def _matches(attempt: Attempt, mistake: Mistake, seen: Seen) -> bool:
     return all(
         _same(attempt.kit.mistaken(mistake, trial), outcome, tolerance, exactly)
         for trial, outcome in seen
+    )
+
+
+def _fails_too(attempt: Attempt, mistake: Mistake) -> bool:
+    """Code that is only just wrong comes close to every mistake that is right on these inputs."""
+    return all(
+        is_wrong(one.trial, attempt.kit.mistaken(mistake, one.trial), attempt.exercise.tolerance)
+        for one in attempt.findings.values()
+        if one.trial and one.difference
     )
 
 

@@ -54,5 +54,9 @@ def examine(check: Check, trial: Trial, outcome: Outcome, tolerance: Tolerance) 
     return None
 
 
+def is_wrong(trial: Trial, outcome: Outcome, tolerance: Tolerance) -> bool:
+    return examine(Check("", 0, []), trial, outcome, tolerance) is not None
+
+
 def size(finding: Finding) -> int:
     return len(finding.trial.packed) if finding.trial else 0

@@ -87,7 +87,7 @@ def _patterns(first: Sample) -> Iterator[tuple[str, str, Change]]:
     for position, argument in enumerate(first.args[: len(ORDINALS)]):
         if isinstance(argument, Sized):
             yield from _length_factors(position)
-    if ratio := _ratio(first.expected, first.actual):
+    if (ratio := _ratio(first.expected, first.actual)) and f"{ratio:.6g}" != "1":
         yield "factor", f"Every result is {ratio:.6g} times the right one.", _times(ratio)
 
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from pathlib import Path
 
-from grader.kit import Tolerance
+from grader.kit import Case, Edge, Tolerance
 
 CORPORA = Path(__file__).parents[2] / "corpora"
 CORPUS = (CORPORA / "cat_and_dog.txt").read_text(encoding="utf-8").removesuffix("\n")
@@ -44,6 +44,22 @@ def full_table(rng, size):
     """A bigram table with every pair seen: no tie, no dead end, no zero."""
     symbols = alphabet(rng, size)
     return {context: untied_row(rng, symbols) for context in symbols}
+
+
+def check_capitals_and_spaces(exercise):
+    """Add an edge that respells ordinary cases: their text begins with a space, in capitals."""
+
+    def respelt(value, first):
+        if isinstance(value, dict):
+            return {respelt(key, first): respelt(item, first) for key, item in value.items()}
+        return value.replace(first, " ").upper() if isinstance(value, str) else value
+
+    def fresh(rng, size):
+        args = exercise.fresh(rng, size).args
+        [text] = (argument for argument in args if isinstance(argument, str))
+        return Case(*(respelt(argument, text[0]) for argument in args))
+
+    exercise.edges = [*exercise.edges, Edge("capitals and outer spaces", [], fresh)]
 
 
 BIGRAMS = table_of(CORPUS)

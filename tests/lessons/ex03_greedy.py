@@ -1,3 +1,5 @@
+import string
+
 from common import BIGRAMS, alphabet, untied_row
 from walks import add_loop_mistakes, walk
 
@@ -16,6 +18,7 @@ lesson = Lesson(
     builds_on=["ex02_probabilities"],
 )
 
+LONG_LOOP = string.ascii_letters + " \n"
 SEESAW = {"a": {"a": 1, "b": 3}, "b": {"a": 2}}
 # The winner of the tie stands first in one table and last in the other.
 TIED = [
@@ -96,7 +99,12 @@ greedy_generate = Exercise(
     fresh=with_length(ring),
     edges=[
         Edge(
-            "a tie", [Case(table, "a", 4).gives("abab") for table in TIED], with_length(tied_ring)
+            "a tie",
+            [
+                *(Case(table, "a", 4).gives("abab") for table in TIED),
+                Case({"a": {"b": 1, "Z": 1}}, "a", 2).gives("aZ"),
+            ],
+            with_length(tied_ring),
         ),
         Edge(
             "a symbol with no row",
@@ -204,6 +212,14 @@ greedy_cycle = Exercise(
             "a tie",
             [Case(table, "a").gives("ab") for table in TIED],
             lambda rng, size: Case(*tied_ring(rng, size)),
+        ),
+        Edge(
+            "a long loop",
+            [
+                Case({a: {b: 1} for a, b in zip(LONG_LOOP, LONG_LOOP[1:] + "a")}, "a").gives(
+                    LONG_LOOP
+                )
+            ],
         ),
     ],
     hints=[

@@ -1,7 +1,7 @@
 from itertools import accumulate
 from random import Random
 
-from common import BIGRAMS, alphabet, full_table, untied_row
+from common import BIGRAMS, alphabet, check_capitals_and_spaces, full_table, untied_row
 from walks import add_loop_mistakes, walk
 
 from grader.kit import Case, Edge, Exercise, Lesson
@@ -220,7 +220,11 @@ pick = Exercise(
         ),
         Edge(
             "a draw of 0 or nearly 1",
-            [Case({"a": 1, "b": 3}, 0.0).gives("a"), Case({"a": 3, "b": 1}, 0.999999).gives("b")],
+            [
+                Case({"a": 1, "b": 3}, 0.0).gives("a"),
+                Case({"a": 3, "b": 1}, 0.999999).gives("b"),
+                Case(dict.fromkeys("abcdefghij", 1), 1 - 2**-53).gives("j"),
+            ],
             lambda rng, size: Case(sorted_row(rng, size), rng.choice([0.0, 0.999999])),
         ),
     ],
@@ -343,6 +347,7 @@ sample_generate = Exercise(
         Edge("a symbol with no row", [Case(FORK, "a", 4, 1).gives("ac")], dead_end),
         Edge("a start with no row", [Case(FORK, "b", 4, 1).gives("b")], unknown_start),
         Edge("a length of 1", [Case(COINS, "a", 1, 1).gives("a")], start_alone),
+        Edge("a seed of 0 or less", [Case(COINS, "a", 12, seed) for seed in (0, -1)]),
     ],
     hints=[
         "This is the loop of greedy_generate with another way to choose. How many draws does a "
@@ -350,6 +355,7 @@ sample_generate = Exercise(
         "Get all the draws with one call before the loop, then use up one for each new symbol.",
     ],
 )
+check_capitals_and_spaces(sample_generate)
 
 add_loop_mistakes(sample_generate, right.sample_generate)
 

@@ -2,7 +2,7 @@ import math
 from collections import Counter
 from functools import reduce
 
-from common import BIGRAMS, CORPUS, NEAR_ZERO, RATIO, untied_row
+from common import BIGRAMS, CORPUS, NEAR_ZERO, RATIO, check_capitals_and_spaces, untied_row
 from scoring_inputs import (
     all_seen,
     list_with_zero,
@@ -102,6 +102,7 @@ step_probabilities = Exercise(
         "symbol needs the same care.",
     ],
 )
+check_capitals_and_spaces(step_probabilities)
 
 
 @step_probabilities.mistake(
@@ -260,6 +261,11 @@ log_probability = Exercise(
             "a product that underflows",
             [Case([0.1] * 400).gives(Rounded("-921.0")), Case([0.6] * 2000)],
             underflowing_list,
+        ),
+        Edge(
+            "a tiny probability",
+            [Case([1e-20]).gives(Rounded("-46.05"))],
+            lambda rng, size: Case([0.5, 10.0 ** -rng.randint(10, 300)]),
         ),
     ],
     tolerance=NEAR_ZERO,

@@ -1,7 +1,7 @@
 import math
 from collections import Counter
 
-from common import CORPUS, NEAR_ZERO, alphabet, table_of
+from common import CORPUS, NEAR_ZERO, alphabet, check_capitals_and_spaces, table_of
 from scoring_inputs import (
     all_seen,
     forget,
@@ -275,6 +275,7 @@ unseen_steps = Exercise(
         "symbol. Either way it adds exactly 1.",
     ],
 )
+check_capitals_and_spaces(unseen_steps)
 
 
 @unseen_steps.mistake(
@@ -392,6 +393,7 @@ ngram_loss = Exercise(
         "otherwise: which base gives nats?",
     ],
 )
+check_capitals_and_spaces(ngram_loss)
 
 
 def step_shares(table, context_length, text):

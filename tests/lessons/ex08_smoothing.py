@@ -1,6 +1,6 @@
 import math
 
-from common import BIGRAMS, CORPUS, RATIO, table_of
+from common import BIGRAMS, CORPUS, RATIO, check_capitals_and_spaces, table_of
 from scoring_inputs import (
     all_seen,
     forget,
@@ -245,6 +245,7 @@ smoothed_perplexity = Exercise(
         "Lesson 6's perplexity turns the list into the answer.",
     ],
 )
+check_capitals_and_spaces(smoothed_perplexity)
 
 
 def smoothed_steps(table, context_length, text, vocab_size, k):

@@ -105,7 +105,10 @@ loss = Exercise(
         ),
         Edge(
             "counts that are not whole numbers",
-            [Case(floats([0, 1], [1, 0]), FRACTIONS).gives(Rounded("0.413"))],
+            [
+                Case(floats([0, 1], [1, 0]), FRACTIONS).gives(Rounded("0.413")),
+                Case(ZEROS, floats([0.25, 0], [0, 0.25])).gives(Rounded("0.693")),
+            ],
             fractional_counts,
         ),
     ],
@@ -331,6 +334,7 @@ train = Exercise(
             ],
             lambda rng, size: Case(counts_with_empty_row(rng, size), gentle_rate(rng), size),
         ),
+        Edge("a rate so large that the loss rises", [Case(floats([1, 3], [4, 0]), 1000.0, 1)]),
     ],
     tolerance=NEAR_ZERO,
     time_factor=4,

@@ -325,6 +325,14 @@ top_tokens = Exercise(
             ],
             one_far_ahead,
         ),
+        Edge(
+            "two tokens with the same text",
+            [
+                Case(np.array([0.0, 1.0]), ["?", "?"], 2).gives(
+                    [["?", Rounded("0.731")], ["?", Rounded("0.269")]]
+                )
+            ],
+        ),
     ],
     tolerance=RATIO,
     hints=[
@@ -442,6 +450,13 @@ token_rank = Exercise(
                 Case(np.tile([0.0, 1.0], 13), 12).gives(20),
             ],
             tied_token,
+        ),
+        Edge(
+            "probabilities that underflow to 0",
+            [
+                Case(np.array([0.0, -2000.0, -1000.0]), 2).gives(2),
+                Case(np.array([0.0, -1000.0, -2000.0]), 2).gives(3),
+            ],
         ),
     ],
     hints=[
