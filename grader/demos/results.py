@@ -36,6 +36,5 @@ def _like(value: Any, sample: Any) -> Any:
         return {key: _like(item, samples.get(key)) for key, item in value.items()}
     if isinstance(value, list | tuple | deque):
         parts = sample if isinstance(sample, list) and sample else [None]
-        items = map(_like, value, chain(parts, repeat(parts[-1])))
-        return tuple(items) if isinstance(value, tuple) else list(items)
+        return list(map(_like, value, chain(parts, repeat(parts[-1]))))
     return float(value) if isinstance(value, Fraction | Decimal) else value
