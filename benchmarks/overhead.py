@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
+from statistics import median
 
 from timing import row, seconds, side_by_side
 
@@ -41,8 +42,8 @@ def measure(cache: Path, work: Path) -> None:
         assert not any(exercise.status == "passed" for exercise in judge.grade(wrong).exercises)
         jobs = {"right": lambda: judge.grade(right), "wrong": lambda: judge.grade(wrong)}
         times = side_by_side(dict(jobs), rounds=7)
-    direct = sorted(_direct(kit) for _ in range(7))[3]
-    floor = sorted(_without_a_worker(kit) for _ in range(7))[3]
+    direct = median(_direct(kit) for _ in range(7))
+    floor = median(_without_a_worker(kit) for _ in range(7))
     os.sched_setaffinity(0, cores)
     row("Full kit, CPU per submission", times["right"], direct, "the calls alone")
     row("Its floor: no worker and no comparison", floor, direct, "the calls alone")

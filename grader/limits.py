@@ -2,6 +2,8 @@
 
 from msgspec import Struct
 
+RECURSION_LIMIT = 6000  # room for a right answer that recurses once per step
+
 
 class Limits(Struct, frozen=True):
     seconds: float = 5

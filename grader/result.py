@@ -49,6 +49,11 @@ class LessonResult(Struct, kw_only=True):
     notes: list[str] = []
 
     @property
+    def handed_in(self) -> bool:
+        """Work that could not be graded may have no one file."""
+        return bool(self.file) or self.score is None
+
+    @property
     def passed(self) -> bool:
         return all(exercise.status == "passed" for exercise in self.exercises)
 

@@ -40,9 +40,9 @@ def bert_folder():
     return fetched(models.BERT)
 
 
-@pytest.fixture(scope="module")
-def gpt2(gpt2_folder):
-    return models.load_gpt2(gpt2_folder, many_passes=True)
+@pytest.fixture(scope="module", params=[False, True], ids=["mapped", "in-memory"])
+def gpt2(gpt2_folder, request):
+    return models.load_gpt2(gpt2_folder, many_passes=request.param)
 
 
 @pytest.fixture(scope="module")

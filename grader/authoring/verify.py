@@ -28,7 +28,7 @@ def problems(judge: Judge, kit: LiveKit, id: str, seeds: int) -> Iterator[str]:
 
 def _problems(judge: Judge, kit: LiveKit, id: str, seeds: int) -> Iterator[str]:
     lesson = kit.lesson(id)
-    if found := [lesson.fault] if lesson.fault else [*_declaration(kit, lesson), *leaks(kit, id)]:
+    if found := [lesson.fault] if lesson.fault else [*_declaration(kit, lesson), *leaks(kit, [id])]:
         yield from found
         return
     if (kit.root / "demos" / f"{id}.py").is_file():

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import json
 from dataclasses import replace
-from typing import Any
 
 from grader.course.store import FACTS, Store
 from grader.intake.classes import with_distinct_ids
@@ -16,7 +14,7 @@ from grader.submission import Submission
 
 def with_earlier(hand_ins: list[HandIn], people: list[Person], store: Store) -> list[HandIn]:
     """Those who were graded here before stay, unless `people`, the roster, leaves them out."""
-    known = {id: HandIn(id, [], **facts) for id, facts in _known(store).items()}
+    known = {id: HandIn(id, [], **facts) for id, facts in store.facts().items()}
     rows = with_roster(hand_ins, people) if people else hand_ins
     present = {row.id for row in rows if row.entries} | {hand_in.id for hand_in in hand_ins}
     groups = present | {row.group for row in rows if row.group}
@@ -28,7 +26,8 @@ def with_earlier(hand_ins: list[HandIn], people: list[Person], store: Store) -> 
     ]
     if people:
         before = with_roster(absent, [person._replace(group="") for person in people])
-        rows[: len(people)] = map(_as_known, rows, before[: len(people)], [known] * len(people))
+        listed = [_as_known(rows[at], before[at], known) for at in range(len(people))]
+        rows = listed + rows[len(people) :]
     else:
         rows = rows + absent
     for row in rows:
@@ -44,20 +43,9 @@ def _as_known(now: HandIn, before: HandIn, known: dict[str, HandIn]) -> HandIn:
 
 
 def keep_learners(hand_ins: list[HandIn], store: Store) -> None:
-    known = _known(store)
-    for hand_in in hand_ins:
-        if hand_in.entries or hand_in.left_group:
-            known[hand_in.id] = {fact: getattr(hand_in, fact) for fact in (*FACTS, "aliases")}
-    store.remember("learners", json.dumps(known))
-
-
-def _known(store: Store) -> dict[str, dict[str, Any]]:
-    known: dict[str, dict[str, Any]] = json.loads(store.remember("learners", None) or "{}")
-    return known
-
-
-def was_handed_in(result: LessonResult) -> bool:
-    return bool(result.file) or result.score is None
+    store.keep_facts(
+        [one for one in hand_ins if one.entries or one.left_group], (*FACTS, "aliases")
+    )
 
 
 def standing(
@@ -68,7 +56,7 @@ def standing(
     The submission gets a note of each, and a doubt where other work came without it.
     """
     here = {*submission.modules, *submission.unusable}
-    gone = [x.id for x in earlier if x.id in chosen and x.id not in here and was_handed_in(x)]
+    gone = [x.id for x in earlier if x.id in chosen and x.id not in here and x.handed_in]
     if not gone:
         return []
     names = ", ".join(gone[:3]) + ", ..." * bool(gone[3:])

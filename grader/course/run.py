@@ -7,7 +7,7 @@ from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from dataclasses import dataclass, field
 
 from grader.course.adjustments import Rule, adjust, picks
-from grader.course.earlier import standing, was_handed_in
+from grader.course.earlier import standing
 from grader.course.pool import Pool, Terms
 from grader.course.store import FACTS, Store, Stored
 from grader.errors import GraderFault
@@ -79,7 +79,7 @@ class ClassRun:
             id: stored
             for id, stored in earlier.items()
             if _is_current(stored, current.get(id))
-            or (was_handed_in(stored.result) and (id not in self.chosen or id in gone))
+            or (stored.result.handed_in and (id not in self.chosen or id in gone))
         }
         # Work of which nothing can be read must not push earlier marks out of the store.
         marked = {one.id for one in results if one.file and one.score is not None}
@@ -107,7 +107,7 @@ class ClassRun:
     def _result(self, task: Task) -> LearnerResult:
         submission = task.submission
         lessons = [self._at_todays_points(task.kept[id].result) for id in self.ids]
-        handed_in = submission.handed_in or any(map(was_handed_in, lessons))
+        handed_in = submission.handed_in or any(lesson.handed_in for lesson in lessons)
         learner = learner_result(submission.id, lessons, submission.notes, handed_in)
         for fact in FACTS:
             setattr(learner, fact, getattr(task.hand_in, fact))

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import json
 import secrets
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 
 from grader.errors import BadInput
+from grader.intake.handins import HandIn
 from grader.result import LearnerResult, LessonResult, Results, total
 
 FILE = "store.sqlite"
@@ -66,6 +68,14 @@ class Store:
             kept = self._database.execute("SELECT value FROM settings WHERE name = ?", [name])
             return next((str(value) for [value] in kept), None)
 
+    def facts(self) -> dict[str, dict[str, Any]]:
+        """What is known of each learner who has handed something in, by their id."""
+        return dict(json.loads(self.remember("learners", None) or "{}"))
+
+    def keep_facts(self, learners: Iterable[HandIn | LearnerResult], names: Sequence[str]) -> None:
+        new = {one.id: {name: getattr(one, name) for name in names} for one in learners}
+        self.remember("learners", json.dumps(self.facts() | new))
+
     def lessons(self) -> set[str]:
         return {id for [id] in self._database.execute("SELECT DISTINCT lesson FROM results")}
 
@@ -90,12 +100,7 @@ class Store:
         for learner in earlier.learners:
             _undo_adjustments(learner)
             self.save(learner.id, [Stored("", lesson) for lesson in learner.lessons])
-        facts = {
-            learner.id: {fact: getattr(learner, fact) for fact in FACTS}
-            for learner in earlier.learners
-            if learner.status != "missing"
-        }
-        self.remember("learners", msgspec.json.encode(facts).decode())
+        self.keep_facts([one for one in earlier.learners if one.status != "missing"], FACTS)
 
 
 def _undo_adjustments(learner: LearnerResult) -> None:

@@ -13,10 +13,10 @@ from grader.errors import BadInput
 from grader.judge.judge import Grading, Judge
 from grader.kit.base import Kit
 from grader.kit.locate import live
+from grader.limits import RECURSION_LIMIT
 from grader.submission import Submission
 from grader.worker.calls import capturing
 from grader.worker.program import Program
-from grader.worker.serve import RECURSION_LIMIT
 
 Function = Callable[..., Any]
 

@@ -50,7 +50,7 @@ def points(result: ExerciseResult | LessonResult | LearnerResult) -> str:
 
 def progress(learner: LearnerResult) -> Iterator[Line]:
     """A line for each lesson, with the file that was read and a mark for each exercise."""
-    names = [one_line(lesson.file or _without_file(lesson)) for lesson in learner.lessons]
+    names = [one_line(_title(lesson)) for lesson in learner.lessons]
     marks = ["".join(MARKS.get(e.status, "x") for e in one.exercises) for one in learner.lessons]
     name_width, mark_width = min(52, max(map(len, names))), max(map(len, marks))
     for lesson, name, mark in zip(learner.lessons, names, marks):
@@ -61,8 +61,8 @@ def progress(learner: LearnerResult) -> Iterator[Line]:
     yield Line(f"Score: {points(learner)}   ({', '.join(used)})", bold=True)
 
 
-def _without_file(lesson: LessonResult) -> str:
-    return lesson.id if lesson.score is None else f"{lesson.id} (no file)"
+def _title(lesson: LessonResult) -> str:
+    return (lesson.file or lesson.id) if lesson.handed_in else f"{lesson.id} (no file)"
 
 
 def progress_bar(learner: LearnerResult) -> Iterator[Line]:

@@ -25,7 +25,7 @@ def with_prerequisites(kit: LiveKit, chosen: list[str]) -> list[str]:
 
 
 def make_handout(kit: LiveKit, ids: list[str], notebooks: bool, target: Path) -> None:
-    for leak in (leak for id in kit.ids for leak in leaks(kit, id)):
+    if leak := next(leaks(kit, kit.ids), None):
         raise BadInput(f"{leak} Learners would get it, so no handout was made.")
     with building(target) as folder:
         copy_engine(folder)

@@ -16,11 +16,11 @@ import numpy as np
 import numpy.random
 import numpy.typing
 
+from grader.limits import RECURSION_LIMIT
 from grader.worker.calls import capturing, run_cases
 from grader.worker.messages import HEADER, MAX_REPLY, Call, Done, Outcome, Raised, Start, frame
 from grader.worker.program import Program
 
-RECURSION_LIMIT = 6000  # room for a right answer that recurses once per step
 # Whatever one exercise patches in these is put back before the next.
 SHARED: list[tuple[dict[str, object], dict[str, object]]] = []
 START, CALL = msgspec.msgpack.Decoder(Start), msgspec.msgpack.Decoder(Call)
