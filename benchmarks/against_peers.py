@@ -13,7 +13,7 @@ from timing import ENVIRONMENT, GRADE, row, run, seconds, side_by_side
 from workload import KIT, RIGHT, right_ones, write_class
 
 from grader.course.pool import usable_cores
-from grader.notebooks.checking import check
+from grader.learner.notebooks import check
 from grader.writing import replace_file
 
 SIZE = 200

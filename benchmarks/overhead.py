@@ -12,11 +12,11 @@ from timing import row, seconds, side_by_side
 from grader.judge.judge import Judge
 from grader.kit.live import LiveKit
 from grader.kit.locate import builtin_root
-from grader.limits import Limits
+from grader.runners.launch import start_runner
+from grader.runtime.arguments import Arguments
+from grader.runtime.calls import run_cases
+from grader.runtime.limits import Limits
 from grader.submission import Submission
-from grader.worker.arguments import Arguments
-from grader.worker.calls import run_cases
-from grader.worker.launch import start_launcher
 
 SEED = 7
 SPOIL = """
@@ -36,7 +36,7 @@ def measure(cache: Path, work: Path) -> None:
     os.sched_setaffinity(0, {min(cores)})  # on one core, wall time is the CPU time of all processes
     kit = LiveKit(builtin_root())
     right, wrong = kit.as_submission(), _wrong_everywhere(kit)
-    with closing(start_launcher(None, warm=True)) as launcher:
+    with closing(start_runner(Limits(), warm=True)) as launcher:
         judge = Judge(kit, launcher, Limits(), SEED)
         assert all(exercise.status == "passed" for exercise in judge.grade(right).exercises)
         assert not any(exercise.status == "passed" for exercise in judge.grade(wrong).exercises)

@@ -7,8 +7,8 @@ from models import MASK, check_prompt, load_bert
 from pictures import bars, escaped, heading, heat_map, visible
 from rich.console import Console
 
-from grader.demos.functions import Function
 from grader.errors import BadInput
+from grader.learner.demo_functions import Function
 
 EXAMPLE = f"the cat sat on the {MASK} ."
 SHOWN = 12  # tokens in the attention picture

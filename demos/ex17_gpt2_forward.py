@@ -9,8 +9,8 @@ from pictures import escaped, heading, heat_map
 from rich.cells import cell_len, chop_cells
 from rich.console import Console
 
-from grader.demos.functions import Function
 from grader.errors import BadInput
+from grader.learner.demo_functions import Function
 
 EXAMPLE = "The capital of France is"
 END = "<|endoftext|>"

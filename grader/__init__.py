@@ -8,8 +8,7 @@ def __getattr__(name: str) -> object:
     """`from grader import check`, for notebooks."""
     if name != "check":
         raise AttributeError(name)
-    from grader.notebooks.checking import check
-    from grader.notebooks.importing import allow_importing_notebooks
+    from grader.learner.notebooks import allow_importing_notebooks, check
 
     allow_importing_notebooks()
     return check
@@ -18,7 +17,7 @@ def __getattr__(name: str) -> object:
 def arguments(lesson: str, exercise: str, check: int, case: int) -> list[object]:
     """The arguments of a public case that is too large for a report to print."""
     from grader.kit.locate import open_kit
-    from grader.worker.arguments import Arguments
+    from grader.runtime.arguments import Arguments
 
     kit = open_kit()
     declared = kit.lesson(lesson).exercise(exercise)

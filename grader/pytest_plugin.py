@@ -54,10 +54,10 @@ class Grader:
     @cached_property
     def judge(self) -> Any:
         from grader.judge.judge import Judge
-        from grader.limits import Limits
-        from grader.worker.launch import start_launcher
+        from grader.runners.launch import start_runner
+        from grader.runtime.limits import Limits
 
-        launcher = start_launcher(Limits().megabytes)
+        launcher = start_runner(Limits())
         self.config.add_cleanup(launcher.close)
         return Judge(self.kit, launcher, Limits(), self.config.getoption("hidden_seed"))
 

@@ -5,6 +5,9 @@ from typing import Literal
 from msgspec import Struct
 
 Status = Literal["passed", "wrong", "todo", "missing", "error", "timeout", "ungraded"]
+TOTAL = "total"
+"""What an adjustment of a learner's whole score is called."""
+TO_DO = "Read its docstring, then replace `raise NotImplementedError` with your code."
 
 
 class Failure(Struct, kw_only=True, omit_defaults=True):

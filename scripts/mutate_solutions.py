@@ -16,9 +16,9 @@ from typing import Any, TypeVar
 from grader.errors import BadInput, GraderFault
 from grader.judge.judge import Judge
 from grader.kit.locate import live, open_kit
-from grader.limits import Limits
+from grader.runners.launch import start_runner
+from grader.runtime.limits import Limits
 from grader.submission import Cell, Source, Submission
-from grader.worker.launch import start_launcher
 
 Node = TypeVar("Node", bound=ast.AST)
 LIMITS = Limits(seconds=1)
@@ -145,7 +145,7 @@ def main() -> None:
     try:
         kit = live(open_kit(), "Mutation")
         ids = kit.select(parser.parse_args().lesson)
-        with closing(start_launcher(LIMITS.megabytes, warm=True)) as launcher:
+        with closing(start_runner(LIMITS, warm=True)) as launcher:
             judge = Judge(kit, launcher, LIMITS, seed=1)
             totals = Counter(verdict for id in ids for verdict in verdicts(judge, id))
     except (BadInput, GraderFault) as error:

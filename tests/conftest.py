@@ -9,8 +9,8 @@ from hypothesis import settings
 from support import KIT
 
 from grader.judge.judge import Judge
-from grader.limits import Limits
-from grader.worker.launch import start_launcher
+from grader.runners.launch import start_runner
+from grader.runtime.limits import Limits
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -18,7 +18,7 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session")
 def launcher():
-    with closing(start_launcher(Limits().megabytes, warm=True)) as started:
+    with closing(start_runner(Limits(), warm=True)) as started:
         yield started
 
 

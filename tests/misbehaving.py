@@ -42,7 +42,7 @@ def sends(data, then="import time; time.sleep(20)"):
 def forges(value):
     """Answer the first request with this encoded value for each case."""
     return inside(
-        f"{LINE}import sys\nm = sys.modules['grader.worker.messages']\n"
+        f"{LINE}import sys\nm = sys.modules['grader.runtime.messages']\n"
         "frame = sys._getframe()\n"
         "while 'call' not in frame.f_locals: frame = frame.f_back\n"
         "call = frame.f_locals['call']\n"

@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 from grader.kit.locate import open_kit
-from grader.kit.notebooks import lesson_cells
+from grader.kit.stubs import lesson_cells
 from grader.submission import Cell, Source, Submission
 
 ROOT = Path(__file__).parents[1]
@@ -110,3 +110,12 @@ def notebook(*cells, **top):
 
 def as_notebook(id, text):
     return notebook(*lesson_cells(text, KIT.exercise_names[id]))
+
+
+def shown_by(document, folder):
+    from nbclient import NotebookClient
+
+    NotebookClient(document, timeout=120, resources={"metadata": {"path": folder}}).execute()
+    outputs = [output for cell in document.cells for output in cell.get("outputs", [])]
+    assert all(output.output_type == "display_data" for output in outputs), outputs
+    return [output.data["text/html"] for output in outputs]

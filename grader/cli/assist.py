@@ -7,10 +7,9 @@ from grader.cli.judging import judge_for
 from grader.errors import BadInput
 from grader.intake.handins import work_in
 from grader.kit.locate import open_kit
-from grader.learning import comparing
-from grader.learning.hints import next_hint
-from grader.learning.report import next_exercise
-from grader.learning.workspace import find_workspace
+from grader.learner import compare as comparing
+from grader.learner.guidance import next_exercise, next_hint
+from grader.learner.workspace import find_workspace
 from grader.reports.terminal import Line, next_to_do
 
 

@@ -11,12 +11,12 @@ from grader.cli.console import show
 from grader.cli.judging import judge_for
 from grader.errors import GraderFault
 from grader.intake.handins import hand_in_at, work_in
-from grader.learning.report import learner_report, read_work
-from grader.learning.workspace import find_workspace
+from grader.learner.guidance import learner_report, read_work
+from grader.learner.workspace import find_workspace
 from grader.reports.job_summary import add_to_job_summary, learner_markdown
 from grader.reports.terminal import all_failures, as_text, next_to_do
 from grader.result import LearnerResult, Results
-from grader.worker.launch import require_confinement
+from grader.runners.launch import require_confinement
 
 STUCK = "Stuck? Run `grade hint {name}`."
 

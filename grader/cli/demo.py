@@ -3,11 +3,11 @@
 from argparse import Namespace
 
 from grader.cli.judging import judge_for
-from grader.demos.functions import Learners, Reference
-from grader.demos.running import OPTIONS, run_demo
 from grader.intake.handins import work_in
 from grader.kit.locate import live, open_kit
-from grader.learning.workspace import find_workspace
+from grader.learner.demo_functions import Learners, Reference
+from grader.learner.demos import OPTIONS, run_demo
+from grader.learner.workspace import find_workspace
 
 
 def run(options: Namespace) -> None:

@@ -5,17 +5,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from grader.judge.judge import Judge
-from grader.kit.locate import open_kit
-from grader.kit.settings import read_settings
-from grader.limits import Limits
+from grader.kit.locate import open_kit, read_settings
+from grader.runtime.limits import Limits
 
 
 @contextmanager
 def judge_for(options: Namespace) -> Iterator[Judge]:
-    given = {name: getattr(options, name) for name in Limits.__struct_fields__}
+    given = {name: getattr(options, name) for name in Limits._fields}
     limits = Limits(**{name: value for name, value in given.items() if value is not None})
     try:
         kit = open_kit(options.kit, read_settings(options.settings))
-        yield Judge(kit, options.launcher, limits, getattr(options, "seed", None))
+        yield Judge(kit, options.runner, limits, getattr(options, "seed", None))
     finally:
-        options.launcher.close()
+        options.runner.close()

@@ -5,9 +5,8 @@ from argparse import Namespace
 from grader.cli.console import say, show
 from grader.cli.judging import judge_for
 from grader.intake.handins import hand_in_at, work_in
-from grader.learning.packing import pack
-from grader.learning.report import read_work
-from grader.learning.workspace import find_workspace
+from grader.learner.guidance import read_work
+from grader.learner.workspace import find_workspace, pack
 from grader.reports.terminal import Line, notes, progress
 from grader.reports.text import counted
 

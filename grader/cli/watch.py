@@ -7,12 +7,10 @@ from pathlib import Path
 
 from grader.cli.console import show
 from grader.cli.judging import judge_for
-from grader.cli.keys import ReadKey, keyboard
 from grader.kit.base import Kit
-from grader.learning.hints import next_hint
-from grader.learning.report import learner_report, next_exercise
-from grader.learning.watching import Watcher
-from grader.learning.workspace import find_workspace
+from grader.learner.guidance import learner_report, next_exercise, next_hint
+from grader.learner.watch import ReadKey, Watcher, keyboard
+from grader.learner.workspace import find_workspace
 from grader.reports.terminal import Line, next_to_do
 
 POLL = 0.015
@@ -23,7 +21,7 @@ CLEAR = "\x1b[H\x1b[2J"
 def run(options: Namespace) -> None:
     with judge_for(options) as judge, keyboard() as read_key, suppress(KeyboardInterrupt):
         workspace = find_workspace(judge.kit)
-        watcher = Watcher(judge, workspace, judge.kit.select(options.lessons))
+        watcher = Watcher(judge.kit, judge.launcher, workspace, judge.kit.select(options.lessons))
         _loop(watcher, judge.kit, workspace, read_key)
 
 

@@ -5,8 +5,7 @@ from argparse import Namespace
 
 from grader.cli.console import say, show
 from grader.kit.locate import open_kit
-from grader.learning.upkeep import Upkeep
-from grader.learning.workspace import EXERCISES, find_workspace
+from grader.learner.workspace import EXERCISES, Upkeep, find_workspace
 from grader.reports.terminal import Line
 from grader.reports.text import counted
 

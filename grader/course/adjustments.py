@@ -15,11 +15,10 @@ from grader.errors import BadInput, did_you_mean
 from grader.intake.files import is_source
 from grader.intake.tables import read_table
 from grader.kit.base import Kit, aliases
-from grader.result import Adjustment, ExerciseResult, FileVersion, LearnerResult, total
+from grader.result import TOTAL, Adjustment, ExerciseResult, FileVersion, LearnerResult, total
 
 FILE = "adjustments.csv"
 COLUMNS = ("learner", "exercise", "value", "reason")
-TOTAL = "total"
 WHOLE_LESSON = "whole lesson"
 POINTS = re.compile(r"(\d{1,9})(?:[.,]0{1,2})?")
 PERCENT = re.compile(r"[-−](\d{1,3}(?:[.,]\d{1,2})?)\s*%")

@@ -19,10 +19,10 @@ import numpy as np
 from grader.course.copying import add_code_hashes
 from grader.judge.judge import Judge
 from grader.kit.locate import code_digest, kit_files, open_kit
-from grader.limits import Limits
 from grader.result import LessonResult
+from grader.runners.launch import require_confinement, start_runner
+from grader.runtime.limits import Limits
 from grader.submission import Submission
-from grader.worker.launch import require_confinement, start_launcher
 
 
 class Terms(NamedTuple):
@@ -53,7 +53,7 @@ _judges: dict[tuple[Terms, int], Judge] = {}
 
 def grade_one(terms: Terms, submission: Submission, ids: list[str]) -> list[LessonResult]:
     if (key := (terms, threading.get_ident())) not in _judges:
-        launcher = start_launcher(terms.limits.megabytes, terms.sandbox, warm=True)
+        launcher = start_runner(terms.limits, terms.sandbox, warm=True)
         _judges[key] = Judge(
             open_kit(terms.kit, terms.settings), launcher, terms.limits, terms.seed
         )

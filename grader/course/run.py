@@ -11,9 +11,9 @@ from grader.course.earlier import standing
 from grader.course.pool import Pool, Terms
 from grader.course.store import FACTS, Store, Stored
 from grader.errors import GraderFault
-from grader.intake.fingerprints import lesson_fingerprints
 from grader.intake.handins import HandIn
-from grader.judge.marking import unmarked
+from grader.judge.cache import Cache
+from grader.judge.score import unmarked
 from grader.kit.base import Kit
 from grader.result import LearnerResult, LessonResult, learner_result, lesson_result
 from grader.submission import Submission
@@ -70,7 +70,9 @@ class ClassRun:
 
     def _task(self, run: bytes, hand_in: HandIn) -> Task:
         submission = hand_in.read(self.kit, picks(self.rules.get(hand_in.id, [])))
-        current = lesson_fingerprints(submission, self.ids, self.kit, run)
+        current = {
+            id: key.hex() for id, key in Cache(self.kit, run).keys(submission, self.ids).items()
+        }
         earlier = self.store.load(hand_in.id)
         results = [stored.result for stored in earlier.values()]
         gone = standing(results, self.chosen, hand_in, submission)

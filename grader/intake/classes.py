@@ -6,11 +6,10 @@ from collections import Counter
 from pathlib import Path
 
 from grader.errors import BadInput
-from grader.intake.clutter import is_litter
 from grader.intake.entries import Entry, Refused, Unreadable
-from grader.intake.files import could_be_work, is_source, is_zip
+from grader.intake.files import could_be_work, is_litter, is_source, is_zip
 from grader.intake.handins import HandIn, entry_at
-from grader.intake.naming import stem
+from grader.intake.matching import stem
 from grader.intake.platforms import sort_download
 
 MAX_WRAPPERS = 3

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.intake.clutter import is_environment, is_litter, is_other_folder
 from grader.intake.entries import Entry, OnDisk, Refused, Unreadable
 
 MAX_DEPTH = 20
@@ -115,3 +114,26 @@ class Walk:
 
 def _refuse(reason: str, limit: int) -> bytes:
     raise Unreadable(reason)
+
+
+ANYWHERE = {"__MACOSX", "__pycache__", "node_modules", "site-packages", "dist-packages"}
+IN_WORK = {"grader", "tests"}
+BESIDE_EXERCISES = {"benchmarks", "build", "corpora", "demos", "docs", "examples", "scripts"}
+ENVIRONMENT_MARKS = {"pyvenv.cfg", "conda-meta"}
+KIT_MARKS = {"exercises", "corpora", "grader"}
+
+
+def is_litter(name: str) -> bool:
+    """Whether an operating system, an editor or a tool left this file or folder."""
+    return name.startswith((".", "~$", "#")) or name in ANYWHERE or name.endswith(".egg-info")
+
+
+def is_other_folder(name: str, siblings: Collection[str]) -> bool:
+    """Whether a folder came along with a clone of the kit."""
+    if name.lower() == "solutions":
+        return not KIT_MARKS.isdisjoint(siblings)
+    return name in IN_WORK or (name in BESIDE_EXERCISES and "exercises" in siblings)
+
+
+def is_environment(names: Collection[str]) -> bool:
+    return not ENVIRONMENT_MARKS.isdisjoint(names)

@@ -9,8 +9,7 @@ from pathlib import Path
 from grader.errors import BadInput, as_fault
 from grader.intake.entries import Entry, OnDisk, Refused, Unreadable
 from grader.intake.files import File, files_in, is_source
-from grader.intake.matching import match_files
-from grader.intake.naming import stem
+from grader.intake.matching import match_files, stem
 from grader.intake.outline import Outline
 from grader.intake.sources import read_source
 from grader.kit.base import Kit

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from grader.intake.entries import Unreadable
 from grader.intake.files import File, is_document
-from grader.intake.naming import lesson_named, module_name, stem
 from grader.intake.outline import Outline
 from grader.intake.sources import read_source
-from grader.kit.base import Kit
+from grader.kit.base import Kit, aliases
 from grader.submission import Submission, Unusable
 
 MAX_TOTAL_CODE = 8 * 2**20
@@ -167,3 +168,30 @@ def _closeness(path: str, importer: str) -> tuple[int, int]:
     folders = path.split("/")[:-1]
     shared = sum(a == b for a, b in zip(folders, importer.split("/")))
     return shared, -len(folders)
+
+
+SUFFIXES = re.compile(r"(\.(py|txt|ipynb|json|zip|7z|rar|tar|gz|tgz))+$", re.IGNORECASE)
+# What browsers, file managers and course platforms add to a name that is taken.
+COPY_MARKS = re.compile(r"^copy_of_|(_copy\d*|_\d+|_[0-9a-f]{8}(_[0-9a-f]{4,12}){4})+$")
+
+
+def stem(path: str) -> str:
+    return SUFFIXES.sub("", path.rpartition("/")[2])
+
+
+def module_name(path: str) -> str:
+    """The name by which Python would import this file."""
+    name = stem(path.removesuffix("/__init__.py"))
+    return re.sub(r"(-[\da-f-]+| \(\d+\))$", "", name)  # as renamed by an upload or a download
+
+
+def lesson_named(path: str, ids: Sequence[str]) -> str | None:
+    return _lesson_named(stem(path)[:255], tuple(ids))
+
+
+@lru_cache(maxsize=1000)
+def _lesson_named(name: str, ids: tuple[str, ...]) -> str | None:
+    words = re.sub(r"[\W_]+", "_", name.lower()).strip("_")
+    meant = [id for id in ids if f"_{id.lower()}_" in f"_{words}_"]
+    meant = meant or [id for id in ids if {words, COPY_MARKS.sub("", words)} & set(aliases(id))]
+    return meant[0] if len(meant) == 1 else None

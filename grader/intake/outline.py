@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from functools import cached_property
 
 from grader.submission import Source
@@ -15,6 +16,7 @@ DEFINITION = re.compile(
 )
 FUNCTION = re.compile(r"^def +(\w+)(.*(?:\n(?![^\s)]).*){0,2000})", re.MULTILINE)
 IMPORT = re.compile(r"\b(?:from|import) ++(?:\([\w\s,]*+|[\w., ]++)")
+COMPUTED_IMPORTS = ("importlib", "__import__", "exec", "eval", "modules")
 
 
 class Outline:
@@ -55,3 +57,8 @@ class Outline:
         """Every word that may name a module in an import. A few too many do no harm."""
         lines = (line for line in self.text.split("\n") if "import" in line)
         return set(re.findall(r"\w+", " ".join(IMPORT.findall("\n".join(lines)))))
+
+    def may_import(self, modules: Iterable[str]) -> list[str]:
+        """Every one of these that it names anywhere, or all of them if it can compute a name."""
+        computes = any(word in self.text for word in COMPUTED_IMPORTS)
+        return [name for name in modules if computes or name in self.text]

@@ -11,8 +11,8 @@ import numpy as np
 from grader.judge.findings import UNCHANGED, Finding, examine, size
 from grader.kit.base import Check, Kit, Trial
 from grader.kit.declare import Exercise
-from grader.worker.messages import Outcome
-from grader.worker.session import Allowance, Runner, Session, Stopped
+from grader.runners.session import Allowance, Caller, Session, Stopped
+from grader.runtime.messages import Outcome
 
 ORDINARY_SHARE = 0.6
 BRIEFLY = 0.1  # of the time limit: for a first try, and for each edge once the limit is spent
@@ -24,7 +24,7 @@ class Attempt:
 
     kit: Kit
     exercise: Exercise
-    runner: Runner
+    runner: Caller
     seconds: float
     findings: dict[str, Finding] = field(default_factory=dict)
     """The smallest failure of each check that failed, by title."""

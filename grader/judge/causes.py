@@ -11,9 +11,9 @@ from grader.judge.attempt import Attempt
 from grader.judge.findings import Finding, is_wrong
 from grader.kit.base import Check, Kit
 from grader.kit.declare import Exercise
+from grader.runners.session import Allowance, Session, Stopped
+from grader.runtime.messages import REFERENCE, Start
 from grader.submission import Cell, Source
-from grader.worker.messages import REFERENCE, Start
-from grader.worker.session import Allowance, Session, Stopped
 
 SHARE_OF_LIMIT = 0.3
 MAX_FUNCTIONS = 100

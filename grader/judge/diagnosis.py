@@ -5,15 +5,15 @@ from __future__ import annotations
 from contextlib import suppress
 
 from grader.judge.attempt import Attempt
+from grader.judge.compare import Tolerance, first_difference
 from grader.judge.findings import is_wrong
 from grader.judge.patterns import general_pattern
 from grader.judge.search import SECONDS
 from grader.kit.base import Trial
 from grader.kit.declare import Mistake
-from grader.values.compare import Tolerance, first_difference
-from grader.values.wire import NotPlain, decode
-from grader.worker.messages import Outcome
-from grader.worker.session import Allowance, Stopped
+from grader.runners.session import Allowance, Stopped
+from grader.runtime.messages import Outcome
+from grader.runtime.wire import NotPlain, decode
 
 Seen = list[tuple[Trial, Outcome]]
 

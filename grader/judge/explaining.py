@@ -18,7 +18,7 @@ from grader.judge.search import SECONDS
 from grader.kit.base import Kit
 from grader.kit.declare import Exercise, Mistake
 from grader.result import ExerciseResult, Status
-from grader.worker.session import Allowance, Session
+from grader.runners.session import Allowance, Session
 
 Shown = Callable[[Sequence[ExerciseResult]], Sequence[ExerciseResult]]
 """Picks the results that someone will read, and that are therefore worth explaining."""

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from grader.judge.compare import Difference, Tolerance, first_difference
 from grader.kit.base import Check, Trial
-from grader.values.compare import Difference, Tolerance, first_difference
-from grader.values.wire import NotPlain, decode, encode
-from grader.worker.messages import Outcome
-from grader.worker.session import Why
+from grader.runners.session import Why
+from grader.runtime.messages import Outcome
+from grader.runtime.wire import NotPlain, decode, encode
 
 UNCHANGED = "arguments left unchanged"
 REMEMBERED_REPLIES = 8

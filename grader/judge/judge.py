@@ -16,30 +16,31 @@ from grader.judge.marking import (
     add_notebook_advice,
     leading,
     mark_public,
-    unmarked,
 )
+from grader.judge.score import unmarked
 from grader.judge.search import SECONDS
-from grader.judge.wording import BEGUN, TO_DO
+from grader.judge.wording import BEGUN
 from grader.kit.base import Kit
 from grader.kit.declare import Exercise
-from grader.limits import Limits
 from grader.result import (
+    TO_DO,
     ExerciseResult,
     LearnerResult,
     LessonResult,
     learner_result,
     lesson_result,
 )
+from grader.runners.launch import Runner
+from grader.runners.session import Allowance, Session, Stopped
+from grader.runtime.limits import Limits
+from grader.runtime.messages import Start
 from grader.submission import Submission
-from grader.worker.launch import Launcher
-from grader.worker.messages import Start
-from grader.worker.session import Allowance, Session, Stopped
 
 
 @dataclass
 class Judge:
     kit: Kit
-    launcher: Launcher
+    launcher: Runner
     limits: Limits = Limits()  # noqa: RUF009 (it is frozen)
     seed: int | None = None
 

@@ -6,6 +6,7 @@ from grader.judge.attempt import Attempt, score
 from grader.judge.diagnosis import diagnose
 from grader.judge.findings import UNCHANGED, Finding
 from grader.judge.pasting import call_text
+from grader.judge.score import unmarked
 from grader.judge.search import smallest
 from grader.judge.wording import failure, verdict
 from grader.kit.declare import Exercise, Mistake
@@ -20,13 +21,6 @@ HIDDEN: dict[Status, str] = {
     "timeout": "It passes the public cases of '{check}', but runs out of time on hidden ones.",
     "ungraded": "Its hidden cases were not run: this submission used up its time (--budget).",
 }
-
-
-def unmarked(exercise: Exercise, status: Status, message: str) -> ExerciseResult:
-    points = None if status == "ungraded" else 0
-    return ExerciseResult(
-        name=exercise.name, status=status, score=points, max_score=exercise.points, message=message
-    )
 
 
 def mark_public(attempt: Attempt, absent: set[str]) -> ExerciseResult:

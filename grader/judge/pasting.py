@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from grader.diagnose.show import python
 from grader.kit.base import Kit, Trial
 from grader.kit.declare import Exercise
-from grader.values.show import python
 
 LONGEST = 1500
 SURELY_TOO_LONG = 20_000  # bytes, packed

@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from grader.judge.attempt import Attempt
+from grader.judge.compare import Tolerance, first_difference, is_number
 from grader.judge.findings import UNCHANGED
 from grader.judge.wording import ORDINALS
 from grader.kit.declare import UNPUBLISHED, Mistake
-from grader.values.compare import Tolerance, first_difference, is_number
-from grader.values.wire import NotPlain, decode, encode
+from grader.runtime.wire import NotPlain, decode, encode
 
 CLOSE = Tolerance("a pattern must fit to rounding error", relative=1e-8, absolute=1e-12)
 ENOUGH = 3  # different wrong answers; fewer could fit by chance

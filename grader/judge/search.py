@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from grader.judge.attempt import Attempt
 from grader.judge.findings import Finding, size
-from grader.worker.session import Allowance, Stopped
+from grader.runners.session import Allowance, Stopped
 
 SECONDS = 1.0
 LOOPING_LINES = 10_000

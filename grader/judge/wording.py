@@ -7,16 +7,15 @@ from typing import Any
 
 import numpy as np
 
+from grader.diagnose.show import brief, common_prefix, contrast, digits_to_tell_apart, subscripts
+from grader.judge.compare import Difference, Near, Rounded, is_number
 from grader.judge.findings import UNCHANGED, Finding
 from grader.kit.declare import Exercise
-from grader.result import Failure, Status
-from grader.values.compare import Difference, Near, Rounded, is_number
-from grader.values.show import brief, common_prefix, contrast, digits_to_tell_apart, subscripts
-from grader.values.wire import Opaque
-from grader.worker.messages import Raised, clip
+from grader.result import TO_DO, Failure, Status
+from grader.runtime.messages import Raised, clip
+from grader.runtime.wire import Opaque
 
 ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
-TO_DO = "Read its docstring, then replace `raise NotImplementedError` with your code."
 BEGUN = "It still reaches `raise NotImplementedError`. Delete that line, and return the answer."
 STOPPED = {
     "slow": "It did not finish within {seconds:g} s of CPU time. Look for a loop that never ends. "

@@ -12,7 +12,7 @@ from typing import Any
 
 from grader.errors import BadInput, did_you_mean
 from grader.kit.declare import Case, Exercise, Lesson, Mistake
-from grader.worker.messages import Outcome
+from grader.runtime.messages import Outcome
 
 
 @dataclass(eq=False)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import Any, TypeVar
 
-from grader.values.compare import EXACT, Tolerance
+from grader.judge.compare import EXACT, Tolerance
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 UNPUBLISHED: Any = ...  # unlike object(), it is still itself in a recorded kit

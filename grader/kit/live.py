@@ -15,11 +15,11 @@ from grader.errors import GraderFault
 from grader.kit.base import Check, Kit, Trial
 from grader.kit.declare import UNPUBLISHED, Case, Cases, Exercise, Generator, Lesson, Mistake
 from grader.kit.modules import KitModules
+from grader.runtime.arguments import Built, pack
+from grader.runtime.calls import run_cases
+from grader.runtime.messages import Outcome
+from grader.runtime.wire import decode
 from grader.submission import Cell, Source, Submission
-from grader.values.wire import decode
-from grader.worker.arguments import Built, pack
-from grader.worker.calls import run_cases
-from grader.worker.messages import Outcome
 
 ORDINARY = "ordinary inputs"
 ORDINARY_SIZES = (1, 2, 2, 3, 3, 4, 5, 6, 7, 8, 9, 10)

@@ -13,7 +13,7 @@ from grader.errors import BadInput, GraderFault
 from grader.kit.base import Check, Kit, Trial
 from grader.kit.declare import Case, Edge, Exercise, Lesson, Mistake
 from grader.kit.live import LiveKit
-from grader.worker.messages import Outcome
+from grader.runtime.messages import Outcome
 
 FOLDER = "recorded"
 

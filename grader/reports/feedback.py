@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 
-from grader.judge.wording import TO_DO
 from grader.reports.markup import lines_as_html, page
 from grader.reports.terminal import Line, explanation, notes, progress
-from grader.result import LearnerResult
+from grader.result import TO_DO, LearnerResult
 
 STATUSES = {
     "missing": "No lesson was found in what was handed in.",

@@ -1,1 +1,0 @@
-"""The kit author's side: starting a lesson, and verifying that a kit is sound."""

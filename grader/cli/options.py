@@ -1,0 +1,226 @@
+"""The commands and their options. Each names the module and the function that run it."""
+
+import argparse
+import math
+from argparse import ArgumentParser
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+
+def _check(parser: ArgumentParser) -> None:
+    """Grade one learner's work. With no PATH, the workspace around the current folder."""
+    parser.add_argument("path", nargs="?", type=Path, metavar="PATH")
+    _lessons(parser)
+    parser.add_argument("--all", action="store_true", help="show every failure, not just the next")
+    parser.add_argument(
+        "--json", dest="format", action="store_const", const="json", help="print the result record"
+    )
+    parser.add_argument(
+        "--format", choices=["json", "gradescope", "classroom50"], help="for an autograder"
+    )
+    parser.add_argument("--seed", type=int, metavar="N", help="also run hidden cases made from N")
+    parser.add_argument(
+        "--fail-under",
+        type=_number(float, 0, 100),
+        metavar="PERCENT",
+        help="exit with code 1 if the score is lower",
+    )
+    _judging(parser, "check:run")
+
+
+def _class(parser: ArgumentParser) -> None:
+    """Grade a class. Run it again to carry on, or to grade only what has changed."""
+    parser.add_argument("path", type=Path, metavar="PATH", help="the submissions")
+    parser.add_argument("--out", type=Path, metavar="DIR", required=True, help="for the results")
+    parser.add_argument("--roster", type=Path, metavar="FILE", help="a CSV of the whole class")
+    _lessons(parser)
+    parser.add_argument(
+        "--seed", type=int, metavar="N", help="for the hidden cases (default: drawn once and kept)"
+    )
+    parser.add_argument(
+        "--jobs", type=_number(int, 1, 1024), metavar="N", help="default: one for each core"
+    )
+    parser.add_argument(
+        "--adjustments", type=Path, metavar="FILE", help="default: adjustments.csv in --out"
+    )
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="grade on this Dask cluster")
+    _judging(parser, "instructor:grade_class")
+
+
+def _handout(parser: ArgumentParser) -> None:
+    """Make the learners' repository: the chosen lessons and those they build on, no solutions."""
+    parser.add_argument("folder", type=Path, metavar="DIR")
+    _lessons(parser)
+    parser.add_argument("--notebooks", action="store_true", help="as notebooks, not .py files")
+    _settings(parser)
+    _runs(parser, "instructor:handout")
+
+
+def _export(parser: ArgumentParser) -> None:
+    """Fill in a gradebook, or build a platform's autograder."""
+    platforms = parser.add_subparsers(dest="platform", required=True, metavar="PLATFORM")
+    for name, file in (("canvas", "exported gradebook"), ("moodle", "grading worksheet")):
+        book = platforms.add_parser(name, help=f"fill in the {file}")
+        book.add_argument("results", type=Path, metavar="DIR", help="the --out of `grade class`")
+        book.add_argument("gradebook", type=Path, metavar="FILE", help=f"the {file}")
+        book.add_argument("--column", metavar="NAME", help="the one to fill in")
+        _lessons(book)
+        book.add_argument(
+            "--out", type=Path, metavar="FILE", help=f"default: DIR/{name}-upload.csv"
+        )
+        book.set_defaults(run="instructor:gradebook")
+    for name, out in (("gradescope", "autograder.zip"), ("classroom50", "autograder")):
+        built = platforms.add_parser(name, help="build its autograder")
+        built.add_argument("--out", type=Path, default=Path(out), help=f"default: {out}")
+        _lessons(built)
+        built.add_argument("--seed", type=int, metavar="N", help="for the hidden cases")
+        built.add_argument(
+            "--time-limit", dest="seconds", type=_number(float, 0.1, 86_400), metavar="S"
+        )
+        _settings(built)
+        _runs(built, "instructor:autograder")
+
+
+def _init(parser: ArgumentParser) -> None:
+    """Make a workspace, with a stub for each lesson in DIR/exercises."""
+    parser.add_argument("folder", type=Path, metavar="DIR")
+    parser.add_argument("--notebooks", action="store_true", help="as notebooks, not .py files")
+    _runs(parser, "workspace:init")
+
+
+def _pack(parser: ArgumentParser) -> None:
+    """Zip your lessons with the files that they import, and show the score that the zip gets."""
+    parser.add_argument("--out", type=Path, metavar="FILE", help="default: submission.zip")
+    _judging(parser, "pack:run")
+
+
+def _watch(parser: ArgumentParser) -> None:
+    """Check the workspace on every save. Press h for a hint and q to stop."""
+    _lessons(parser)
+    _judging(parser, "watch:run")
+
+
+def _hint(parser: ArgumentParser) -> None:
+    """Show a hint, and one more each time."""
+    parser.add_argument("exercise", nargs="?", metavar="EXERCISE", help="default: the next to do")
+    _judging(parser, "assist:hint")
+
+
+def _compare(parser: ArgumentParser) -> None:
+    """Run your function and the reference side by side. Once yours passes, show its source."""
+    parser.add_argument("exercise", metavar="EXERCISE")
+    parser.add_argument(
+        "arguments", nargs="?", metavar="ARGUMENTS", help="""as Python, in quotes: "'banana', 2" """
+    )
+    parser.add_argument("--solution", action="store_true", help="show the source even so")
+    _judging(parser, "assist:compare")
+
+
+def _demo(parser: ArgumentParser) -> None:
+    """Run your code and show the lesson's idea as a picture."""
+    parser.add_argument("lesson", metavar="LESSON")
+    parser.add_argument("--reference", action="store_true", help="run our code, not yours")
+    parser.add_argument("--corpus", type=Path, metavar="FILE", help="a text of your own")
+    parser.add_argument("--prompt", metavar="TEXT", help="for a demo on a real model")
+    parser.add_argument("--tokens", type=_number(int, 1, 10_000), metavar="N", help="to generate")
+    parser.add_argument("--model", type=Path, metavar="DIR", help="in place of the download")
+    parser.add_argument("--save", type=Path, metavar="FILE", help="as .svg, .html or .txt")
+    _judging(parser, "demo:run")
+
+
+def _reset(parser: ArgumentParser) -> None:
+    """Put a lesson's stub back. What was there is backed up first."""
+    parser.add_argument("lesson", metavar="LESSON")
+    _runs(parser, "workspace:reset")
+
+
+def _update(parser: ArgumentParser) -> None:
+    """Add new lessons, replace untouched stubs, and show how the spec of an edited one changed."""
+    _runs(parser, "workspace:update")
+
+
+def _kit(parser: ArgumentParser) -> None:
+    """Tools for those who write lessons."""
+    actions = parser.add_subparsers(required=True, metavar="ACTION")
+    new = actions.add_parser("new", help="start a lesson, and its kit if DIR holds none")
+    new.add_argument("folder", type=Path, metavar="DIR")
+    new.add_argument("--lesson", default="first_steps", metavar="TOPIC", help="as in sorting")
+    new.set_defaults(run="author:new")
+    check = actions.add_parser("check", help="verify the solutions, stubs, checks and mistakes")
+    _lessons(check)
+    check.add_argument(
+        "--seeds", type=_number(int, 1, 10_000), default=50, metavar="N", help="default: 50"
+    )
+    _judging(check, "author:check")
+    stubs = actions.add_parser("stubs", help="write exercises/ from solutions/")
+    _lessons(stubs)
+    _runs(stubs, "author:stubs")
+
+
+def _lessons(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "-l", "--lesson", action="append", dest="lessons", metavar="LESSON", help="may be repeated"
+    )
+
+
+def _judging(parser: ArgumentParser, run: str) -> None:
+    _runs(parser, run)
+    _settings(parser)
+    group = parser.add_argument_group("limits")
+    seconds = _number(float, 0.1, 86_400)
+    for flag, dest, kind, unit, what in [
+        ("--time-limit", "seconds", seconds, "S", "CPU seconds for an exercise (default: 5)"),
+        ("--budget", "budget", seconds, "S", "CPU seconds for a submission (default: 60)"),
+        ("--memory-limit", "megabytes", _number(int, 32, 2**20), "MB", "default: 512"),
+        ("--output-limit", "output", _number(int, 0, 10_000), "N", "printed characters kept"),
+    ]:
+        group.add_argument(flag, dest=dest, type=kind, metavar=unit, help=what)
+    group.add_argument(
+        "--no-sandbox", dest="sandbox", action="store_false", help="run the work unconfined"
+    )
+
+
+def _settings(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--settings", type=Path, metavar="FILE", help="a course's lessons and points"
+    )
+
+
+def _runs(parser: ArgumentParser, run: str) -> None:
+    parser.add_argument("--kit", type=Path, metavar="DIR", help="use this kit, not the built-in")
+    parser.set_defaults(run=run)
+
+
+def _number(kind: type, lowest: float, highest: float) -> Callable[[str], Any]:
+    def convert(text: str) -> Any:
+        try:
+            number = kind(text)
+        except ValueError:
+            number = math.nan
+        if not lowest <= number <= highest:
+            noun = "whole number" if kind is int else "number"
+            raise argparse.ArgumentTypeError(f"{text} is not a {noun} from {lowest} to {highest}")
+        return number
+
+    return convert
+
+
+COMMANDS = {
+    command.__name__[1:]: command
+    for command in (
+        _check,
+        _class,
+        _init,
+        _watch,
+        _hint,
+        _compare,
+        _demo,
+        _reset,
+        _update,
+        _pack,
+        _handout,
+        _export,
+        _kit,
+    )
+}

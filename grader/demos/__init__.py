@@ -1,1 +1,0 @@
-"""Runs a kit's demos on a learner's code, unconfined and in the learner's own process."""

@@ -1,0 +1,1 @@
+"""Why an exercise failed, in words. Nothing here changes a mark."""

@@ -1,0 +1,97 @@
+"""Keeps each lesson's result under a digest of all it depends on. Losing it costs only time."""
+
+from __future__ import annotations
+
+import hashlib
+import sqlite3
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from grader.intake.outline import Outline
+from grader.kit.base import Kit
+from grader.result import LessonResult
+from grader.submission import Submission
+
+SET_UP = """
+    PRAGMA journal_mode = MEMORY;
+    PRAGMA synchronous = OFF;
+    CREATE TABLE IF NOT EXISTS lessons (key BLOB PRIMARY KEY, record BLOB, checksum BLOB);
+"""
+LESSON = msgspec.json.Decoder(LessonResult)
+
+
+class Cache:
+    """`terms` sums up what results depend on apart from the work. With no file, it is in memory."""
+
+    def __init__(self, kit: Kit, terms: bytes = b"", file: Path | None = None) -> None:
+        self._kit, self._terms, self._file = kit, terms, file
+        self._damaged = False
+        self._database = sqlite3.connect(":memory:")
+        try:
+            self._open()
+        except (sqlite3.Error, ValueError):
+            self._discard()
+            self._open()
+
+    def keys(self, submission: Submission, ids: Sequence[str]) -> dict[str, bytes]:
+        """A lesson depends on its own file and on every one that it may import, here or not."""
+        modules = submission.modules
+        names = sorted({*self._kit.ids, *modules})
+        imports = {name: Outline(source).may_import(names) for name, source in modules.items()}
+        digests = {
+            name: _digest(
+                msgspec.msgpack.encode((modules.get(name), submission.unusable.get(name)))
+            )
+            for name in names
+        }
+        keys = {}
+        for id in ids:
+            used = [id]
+            for name in used:
+                used += [other for other in imports.get(name, ()) if other not in used]
+            keys[id] = _digest(self._terms, *(name.encode() + digests[name] for name in used))
+        return keys
+
+    def get(self, key: bytes) -> LessonResult | None:
+        query = "SELECT record, checksum FROM lessons WHERE key = ?"
+        try:
+            for record, checksum in self._database.execute(query, [key]):
+                if checksum == _digest(key, record):
+                    return LESSON.decode(record)
+        except (sqlite3.Error, ValueError, TypeError):
+            self._damaged = True
+        return None
+
+    def put(self, keys: dict[str, bytes], lessons: Iterable[LessonResult]) -> None:
+        """What was left ungraded is not kept, so that it is tried again."""
+        records = {keys[x.id]: msgspec.json.encode(x) for x in lessons if x.score is not None}
+        rows = [(key, record, _digest(key, record)) for key, record in records.items()]
+        try:
+            with self._database:
+                self._database.executemany("REPLACE INTO lessons VALUES (?, ?, ?)", rows)
+        except (sqlite3.Error, ValueError):
+            self._damaged = True
+
+    def close(self) -> None:
+        self._database.close()
+        if self._damaged:
+            self._discard()
+
+    def _open(self) -> None:
+        self._database.close()
+        self._database = sqlite3.connect(self._file or ":memory:")
+        self._database.executescript(SET_UP)
+
+    def _discard(self) -> None:
+        self._database.close()
+        if self._file:
+            with suppress(OSError):
+                self._file.unlink()
+            self._file = None if self._file.exists() else self._file
+
+
+def _digest(*parts: bytes) -> bytes:
+    return hashlib.sha256(b"".join(parts)).digest()

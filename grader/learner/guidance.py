@@ -1,0 +1,103 @@
+"""What a learner reads after a check."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from grader.errors import BadInput
+from grader.intake.handins import HandIn
+from grader.kit.base import Kit
+from grader.kit.declare import Exercise
+from grader.learner.workspace import STATE
+from grader.reports.terminal import (
+    Line,
+    explanation,
+    next_to_do,
+    notes,
+    progress,
+    progress_bar,
+    wrapped,
+)
+from grader.result import ExerciseResult, LearnerResult, LessonResult
+from grader.submission import Submission
+
+QUESTION = re.compile(r'^\d\. (.+?)(?=^\d\. |^""")', re.MULTILINE | re.DOTALL)
+
+
+def read_work(hand_in: HandIn, kit: Kit) -> Submission:
+    submission = hand_in.read(kit)
+    if not submission.handed_in:
+        raise BadInput(
+            f"No lesson was found in {hand_in.id}. Give a folder or file that holds work "
+            f"such as {kit.ids[0]}.py. {' '.join(submission.notes[:1])}".strip()
+        )
+    return submission
+
+
+def learner_report(
+    kit: Kit,
+    learner: LearnerResult,
+    shown: Sequence[ExerciseResult],
+    help_with: str = "",
+    compact: bool = False,
+) -> Iterator[Line]:
+    """`help_with` says how to get help with the one exercise that is shown."""
+    yield from progress_bar(learner) if compact else progress(learner)
+    if not kit.solution(kit.ids[0]):
+        yield Line("Only the public checks were run: the hidden ones are not in this copy.")
+    yield from notes(learner)
+    if lesson := just_passed(learner.lessons):
+        yield from questions_answered(kit, lesson.id)
+    for lesson in learner.lessons:
+        for exercise in lesson.exercises:
+            if any(exercise is one for one in shown):
+                yield Line()
+                yield from explanation(lesson.file, exercise, "Next: " if len(shown) == 1 else "")
+    if len(shown) == 1 and shown[0].status != "ungraded" and help_with:
+        yield Line()
+        yield Line(help_with.format(name=shown[0].name))
+    if not shown:
+        yield Line()
+        yield Line("Every check that was run has passed. Well done.", "green")
+
+
+def next_exercise(kit: Kit, learner: LearnerResult) -> Exercise | None:
+    for result in next_to_do(learner.exercises):
+        [id] = (one.id for one in learner.lessons if any(e is result for e in one.exercises))
+        return kit.lesson(id).exercise(result.name)
+    return None
+
+
+def just_passed(lessons: Sequence[LessonResult]) -> LessonResult | None:
+    """The last lesson that was begun, if it is finished."""
+    begun = [x for x in lessons if any(e.status not in ("todo", "missing") for e in x.exercises)]
+    return begun[-1] if begun and begun[-1].passed else None
+
+
+def questions_answered(kit: Kit, id: str) -> Iterator[Line]:
+    lesson = kit.lesson(id)
+    questions = QUESTION.findall(kit.stub(id).partition("Questions to think about")[2])
+    if questions and lesson.answers:
+        yield Line()
+        yield Line(f"You passed {id}. Its questions, answered:", "green", bold=True)
+    for number, (question, answer) in enumerate(zip(questions, lesson.answers), 1):
+        yield Line()
+        yield from wrapped(" ".join(question.split()), "     ", "cyan", first=f"  {number}. ")
+        yield from wrapped(answer, "     ")
+
+
+def next_hint(workspace: Path, exercise: Exercise) -> Iterator[Line]:
+    """Show the hints given so far, and one more."""
+    folder, count = workspace / STATE / "hints", len(exercise.hints)
+    # An empty file marks each hint that was given, so there is nothing to parse or to damage.
+    marks = [folder / f"{exercise.lesson}.{exercise.name}.{number}" for number in range(count)]
+    given = min(count, 1 + sum(mark.exists() for mark in marks))
+    folder.mkdir(parents=True, exist_ok=True)
+    yield Line(f"Hint {given} of {count} for {exercise.name}", bold=True)
+    for number, (mark, hint) in enumerate(zip(marks[:given], exercise.hints), 1):
+        mark.touch()
+        yield from wrapped(hint, "     ", "yellow" if number == given else None, f"  {number}. ")
+    if given == count:
+        yield from wrapped(f"That was the last. Now try `grade compare {exercise.name}`.")

@@ -1,0 +1,165 @@
+"""A workspace is a folder that holds exercises/."""
+
+from __future__ import annotations
+
+import difflib
+import io
+import shutil
+import zipfile
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from pathlib import Path
+from tempfile import mkdtemp
+
+from grader.errors import BadInput
+from grader.intake.files import is_source
+from grader.intake.handins import work_in
+from grader.intake.matching import lesson_named
+from grader.intake.outline import Outline
+from grader.intake.sources import read_cells
+from grader.kit.base import Kit
+from grader.kit.locate import builtin_root
+from grader.kit.stubs import lesson_cells, make_stub, notebook_text
+from grader.reports.terminal import Line, wrapped
+from grader.submission import Source, Submission
+from grader.writing import replace_file, require_unused
+
+EXERCISES = "exercises"
+STATE = ".grade"  # hidden, so that nothing in it is taken for work
+
+
+def find_workspace(kit: Kit) -> Path:
+    """The nearest folder, from the current one upward, that holds lessons."""
+    here = Path.cwd()
+    for folder in (here, *here.parents):
+        if _holds_lessons(folder / EXERCISES, kit):
+            return folder
+        if folder == here and here.name != EXERCISES and _holds_lessons(here, kit):
+            return here
+    raise BadInput(
+        "There are no lessons in this folder or above it. Make a workspace with "
+        "`grade init DIR`, or name the work with `grade check PATH`. "
+        "Lessons of another kit need --kit."
+    )
+
+
+def _holds_lessons(folder: Path, kit: Kit) -> bool:
+    names = (path.name for path in folder.glob("*"))
+    return any(is_source(name) and lesson_named(name, kit.ids) for name in names)
+
+
+DIFF_COLOURS = {"+": "green", "-": "red"}
+
+
+class Upkeep:
+    def __init__(self, folder: Path, kit: Kit) -> None:
+        self.folder = folder
+        self.kit = kit
+
+    def create(self, notebooks: bool = False, ids: Sequence[str] | None = None) -> None:
+        require_unused(self.folder / EXERCISES)
+        for id, stub in [(id, self.kit.stub(id)) for id in ids or self.kit.ids]:
+            suffix = ".ipynb" if notebooks else ".py"
+            self._write(id, stub, self.folder / EXERCISES / f"{id}{suffix}")
+
+    def reset(self, id: str) -> str:
+        work, stub = work_in(self.folder).read(self.kit), self.kit.stub(id)
+        source = work.modules.get(id)
+        path = self.folder / source.path if source else self._usual_path(id)
+        if source and path.stem != id:
+            raise BadInput(f"Your {id} is in {source.path}. Move it, then run `grade update`.")
+        if source and self._is_untouched(id, source, stub):
+            return f"{path.name} is an untouched stub already."
+        backup = self._back_up(path) if path.exists() else None
+        self._write(id, stub, path)
+        return f"{path.name} is a stub again." + (f" Your work is in {backup}" if backup else "")
+
+    def update(self) -> Iterator[Line]:
+        work = work_in(self.folder).read(self.kit)
+        for id in self.kit.ids:
+            source, stub, record = work.modules.get(id), self.kit.stub(id), self._record(id)
+            issued = record.read_text(encoding="utf-8") if record.is_file() else None
+            if unusable := work.unusable.get(id):
+                yield from wrapped(f"Left {id} alone. {unusable.reason}", colour="yellow")
+            elif source is None:
+                if not (path := self._usual_path(id)).exists():
+                    self._write(id, stub, path)
+                    yield Line(f"Added {path.name}.", "green")
+            elif issued == stub or self._is_untouched(id, source, stub):
+                continue
+            elif issued and self._is_untouched(id, source, issued):
+                self._write(id, stub, self.folder / source.path)
+                yield Line(f"Replaced {source.path}, which you had not edited.", "green")
+            else:
+                yield from _spec_changes(source, issued or self._spec_in(id, source), stub)
+                replace_file(record, stub)
+
+    def _is_untouched(self, id: str, source: Source, stub: str) -> bool:
+        if source.is_notebook:  # a note in a text cell is work too
+            return read_cells((self.folder / source.path).read_bytes()) == self._cells(id, stub)
+        return Outline(source).text == stub
+
+    def _spec_in(self, id: str, source: Source) -> str:
+        """Where no stub was recorded, as in a clone, the file's docstrings are the old spec."""
+        try:
+            return make_stub(Outline(source).text, self.kit.lesson(id).provided)
+        except SyntaxError:
+            return Outline(source).text
+
+    def _usual_path(self, id: str) -> Path:
+        """Beside the other lessons, and in the form that they have."""
+        home = self.folder / EXERCISES if (self.folder / EXERCISES).is_dir() else self.folder
+        suffixes = [path.suffix for path in home.iterdir() if path.stem in self.kit.ids]
+        return (
+            home / f"{id}{'.ipynb' if suffixes.count('.ipynb') > suffixes.count('.py') else '.py'}"
+        )
+
+    def _record(self, id: str) -> Path:
+        """Where the stub is kept as it was handed out."""
+        return self.folder / STATE / "stubs" / f"{id}.txt"
+
+    def _cells(self, id: str, stub: str) -> list[tuple[str, str]]:
+        is_builtin = self.kit.root == builtin_root() or self.kit.solution(id) is None
+        return lesson_cells(
+            stub, self.kit.exercise_names[id], "" if is_builtin else str(self.kit.root)
+        )
+
+    def _write(self, id: str, stub: str, path: Path) -> None:
+        replace_file(
+            path, notebook_text(self._cells(id, stub)) if path.suffix == ".ipynb" else stub
+        )
+        replace_file(self._record(id), stub)
+
+    def _back_up(self, path: Path) -> Path:
+        (backups := self.folder / STATE / "backups").mkdir(parents=True, exist_ok=True)
+        place = mkdtemp(prefix=f"{datetime.now():%Y-%m-%d-%H%M%S}-", dir=backups)
+        return Path(shutil.copy2(path, place)).relative_to(self.folder)
+
+
+def _spec_changes(source: Source, old: str, new: str) -> Iterator[Line]:
+    changes = list(difflib.unified_diff(old.splitlines(), new.splitlines(), n=2, lineterm=""))[2:]
+    if changes:
+        yield from wrapped(f"{source.path} holds your work and was left alone. Its spec changed:")
+    for line in changes:
+        yield Line("..." if line.startswith("@@") else line, DIFF_COLOURS.get(line[0]))
+
+
+MARK = b"Made by grade pack"
+
+
+def pack(workspace: Path, work: Submission, target: Path) -> list[str]:
+    """Return the paths that went in."""
+    for unusable in work.unusable.values():
+        raise BadInput(f"Nothing was packed. {unusable.reason}")
+    if target.suffix != ".zip":
+        raise BadInput(f"{target} does not end in .zip. Choose another --out.")
+    if target.exists() and not target.read_bytes().endswith(MARK):
+        raise BadInput(f"{target} was not made by `grade pack`. Move it, or choose another --out.")
+    paths = sorted({source.path for source in work.modules.values()})
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
+        archive.comment = MARK
+        for path in paths:
+            archive.write(workspace / path, path)
+    replace_file(target, packed.getvalue())
+    return paths

@@ -1,1 +1,0 @@
-"""Lessons as notebooks: importing them, and checking inside them."""

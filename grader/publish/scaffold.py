@@ -1,0 +1,35 @@
+"""Start a lesson, in a kit that exists or in a new one."""
+
+import re
+from pathlib import Path
+
+from grader.errors import BadInput
+from grader.kit.live import LiveKit
+from grader.publish.project import template
+from grader.writing import replace_file, require_unused
+
+
+def new_lesson(root: Path, topic: str) -> list[Path]:
+    """Return the files to edit."""
+    if not re.fullmatch(r"[a-z][a-z0-9_]{0,60}", topic):
+        raise BadInput(f"{topic} cannot name a module. Use lower-case letters, digits and _.")
+    if not (root / "solutions").is_dir():
+        require_unused(root)
+    taken = re.findall(r"^[a-z]*(\d+)_(.*)$", "\n".join(LiveKit(root).ids), re.MULTILINE)
+    if topic in (name for _, name in taken):
+        raise BadInput(f"{root} has a lesson on {topic} already. Name another with --lesson.")
+    number = 1 + max((int(digits) for digits, _ in taken), default=0)
+    id = f"ex{number:02}_{topic}"
+    values = {
+        "number": str(number),
+        "title": topic.replace("_", " ").capitalize(),
+        "function": "running_totals" if number == 1 else f"running_totals_{number}",
+    }
+    solution, checks = root / "solutions" / f"{id}.py", root / "tests" / "lessons" / f"{id}.py"
+    stub = root / "exercises" / f"{id}.py"
+    for path in (checks, stub):
+        require_unused(path)
+    replace_file(solution, template("lesson_solution", **values))
+    replace_file(checks, template("lesson_checks", **values))
+    replace_file(stub, LiveKit(root).stub(id))
+    return [solution, checks]

@@ -1,0 +1,143 @@
+"""Find what is wrong with a lesson of a kit. Each problem is a sentence."""
+
+from __future__ import annotations
+
+import ast
+import doctest
+from collections.abc import Iterator
+from dataclasses import replace
+
+from grader.errors import GraderFault
+from grader.judge.attempt import Attempt, score
+from grader.judge.judge import Judge
+from grader.judge.marking import explain, mark_public
+from grader.kit.declare import Exercise, Lesson
+from grader.kit.live import LiveKit
+from grader.kit.stubs import name_of
+from grader.learner.demos import find_demo
+from grader.publish.handout import leaks
+from grader.runtime.calls import Direct
+
+REPEATS = 10
+
+
+def problems(judge: Judge, kit: LiveKit, id: str, seeds: int) -> Iterator[str]:
+    try:
+        yield from _problems(judge, kit, id, seeds)
+    except GraderFault as fault:
+        yield str(fault)
+
+
+def _problems(judge: Judge, kit: LiveKit, id: str, seeds: int) -> Iterator[str]:
+    lesson = kit.lesson(id)
+    if found := [lesson.fault] if lesson.fault else [*_declaration(kit, lesson), *leaks(kit, [id])]:
+        yield from found
+        return
+    if (kit.root / "demos" / f"{id}.py").is_file():
+        find_demo(kit, id)
+    yield from _doctests(kit, id)
+    yield from _solution(judge, kit, id, seeds)
+    yield from _stub(judge, kit, id)
+    for exercise in lesson.exercises:
+        yield from catalogue_problems(kit, exercise, seeds)
+
+
+def _declaration(kit: LiveKit, lesson: Lesson) -> Iterator[str]:
+    tree = kit.tree(lesson.id)
+    functions = {node.name: node for node in tree.body if isinstance(node, ast.FunctionDef)}
+    checked = {exercise.name for exercise in lesson.exercises}
+    if not checked:
+        yield "It has no exercises."
+    for name in sorted(functions.keys() - checked - set(lesson.provided)):
+        if not name.startswith("_"):
+            yield f"{name} has no checks. Declare an Exercise for it, or list it as provided."
+    imported = {node.module for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)}
+    for id in sorted(imported.intersection(kit.ids).difference(lesson.builds_on), key=str):
+        yield f"Its solution imports {id}, which is not in builds_on."
+    for id in lesson.builds_on:
+        if id not in kit.ids[: kit.ids.index(lesson.id)]:
+            yield f"It builds on {id}, which is not the id of an earlier lesson, like {kit.ids[0]}."
+    for exercise in lesson.exercises:
+        if exercise.name not in functions:
+            yield f"{exercise.name} has checks, but the solution does not define it."
+        elif ">>>" not in (ast.get_docstring(functions[exercise.name]) or ""):
+            yield f"{exercise.name} has no worked example in its docstring."
+        yield from _exercise(exercise)
+        for fresh in filter(None, [exercise.fresh, *(edge.fresh for edge in exercise.edges)]):
+            if len({kit.smallest_case(exercise, fresh) for _ in range(REPEATS)}) > 1:
+                yield f"A generator of {exercise.name} draws from something other than its rng."
+
+
+def _exercise(exercise: Exercise) -> Iterator[str]:
+    if not exercise.hints or not all(exercise.hints) or isinstance(exercise.hints, str):
+        yield f"{exercise.name} needs a list of hints."
+    if not isinstance(getattr(exercise.tolerance, "reason", None), str):
+        yield f'{exercise.name} needs a tolerance such as Tolerance("why", relative=1e-9).'
+    if not exercise.examples or not exercise.fresh:
+        yield f"{exercise.name} needs both examples and a generator of fresh inputs."
+    if not isinstance(exercise.points, int) or exercise.points < 1:
+        yield f"{exercise.name} needs a whole number of points, 1 or more."
+    for what, names in [
+        ("edges with one title", [edge.title for edge in exercise.edges]),
+        ("mistakes with one id", [mistake.id for mistake in exercise.mistakes]),
+    ]:
+        if len(set(names)) < len(names):
+            yield f"{exercise.name} has two {what}."
+
+
+def _doctests(kit: LiveKit, id: str) -> Iterator[str]:
+    module = kit.modules.solution(id)
+    for test in doctest.DocTestFinder().find(module, module=module):
+        said: list[str] = []
+        runner = doctest.DocTestRunner(verbose=False, optionflags=doctest.NORMALIZE_WHITESPACE)
+        if runner.run(test, out=said.append).failed:
+            detail = " ".join(said[0].partition("Failed example:")[2].split())
+            yield f"An example in the docstring of {test.name} fails: {detail}"
+
+
+def _solution(judge: Judge, kit: LiveKit, id: str, seeds: int) -> Iterator[str]:
+    submission = kit.as_submission()
+    for seed in range(min(seeds, 3)):
+        for result in replace(judge, seed=seed).grade(submission, [id]).exercises:
+            if result.status != "passed":
+                call = f" ({result.failure.call[:200]})" if result.failure else ""
+                yield f"The solution of {result.name} does not pass: {result.message}{call}"
+                return
+
+
+def _stub(judge: Judge, kit: LiveKit, id: str) -> Iterator[str]:
+    stub = kit.stub(id)
+    committed = kit.root / "exercises" / f"{id}.py"
+    if committed.parent.is_dir() and not (
+        committed.is_file() and committed.read_text(encoding="utf-8") == stub
+    ):
+        yield f"exercises/{id}.py does not match the solution. Run `grade kit stubs`."
+    dropped = {name_of(node) for node in kit.tree(id).body if name_of(node).startswith("_")}
+    used = {node.id for node in ast.walk(ast.parse(stub)) if isinstance(node, ast.Name)}
+    for name in sorted(dropped & used):
+        yield f"The stub uses {name}, but leaves it out because it starts with _. Rename it."
+    for result in judge.grade(kit.as_submission(**{id: stub}), [id]).exercises:
+        if (result.status, result.score) != ("todo", 0):
+            yield f"The stub of {result.name} is {result.status}, not todo: {result.message}"
+
+
+def catalogue_problems(kit: LiveKit, exercise: Exercise, seeds: int) -> Iterator[str]:
+    for mistake in exercise.mistakes:
+        assert mistake.function
+        runner = Direct(mistake.function)
+        public = Attempt(kit, exercise, runner, 0).run()
+        name = f"The mistake {mistake.id} of {exercise.name}"
+        cost = score(public, None)
+        if cost == exercise.points:
+            yield f"{name} gets full marks on the public cases. Add an edge that catches it."
+        else:
+            result = mark_public(public, set())
+            explain(result, public, set(), 0)
+            if result.mistake != mistake.id:
+                yield f"{name} is diagnosed as {result.mistake}. No case tells it from another."
+        for seed in range(0 if public.failed_ordinary else seeds):
+            hidden = Attempt(kit, exercise, runner, 0).run(seed, skip=public.findings)
+            if score(public, hidden) != cost:
+                checks = ", ".join(hidden.findings)
+                yield f"{name} loses more under seed {seed} than without it, on: {checks}."
+                break

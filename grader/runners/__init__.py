@@ -1,0 +1,1 @@
+"""The trusted side of running code: starting workers, confining them and holding them to limits."""

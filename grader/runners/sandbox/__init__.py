@@ -1,0 +1,1 @@
+"""Confinement on Linux: Landlock decides what may be read, and seccomp denies all the rest."""

@@ -1,0 +1,100 @@
+"""Pack a case's arguments for the worker. Pickle is safe this way round: the judge is trusted."""
+
+import pickle
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from msgspec import msgpack
+
+LARGE = 1000
+
+
+class Built:
+    """An argument that is not plain data, made in the worker by one of a lesson's provided
+    functions. That function may use only `np`, builtins and its own arguments."""
+
+    def __init__(self, function: str, *args: Any) -> None:
+        self.function = function
+        self.args = args
+        self.source = ""
+
+    def build(self) -> Any:
+        if self.source not in _BUILDERS:
+            namespace: dict[str, Any] = {}
+            exec(
+                f"from __future__ import annotations\nimport numpy as np\n{self.source}", namespace
+            )
+            _BUILDERS[self.source] = namespace[self.function]
+        return _BUILDERS[self.source](*self.args)
+
+
+_BUILDERS: dict[str, Any] = {}
+
+
+def pack(args: tuple[Any, ...], kwargs: dict[str, Any]) -> bytes:
+    return pickle.dumps((tuple(map(_quick_to_load, args)), kwargs), protocol=5)
+
+
+def _quick_to_load(value: Any) -> Any:
+    """Pickle is slow on a real model's vocabulary, and its logits need only half their bytes."""
+    if type(value) is list and len(value) > LARGE and set(map(type, value)) == {str}:
+        return _OnLoad(list, _OnLoad(_words, msgpack.encode(value)))
+    if type(value) is np.ndarray and value.dtype == float and value.size > LARGE:
+        with np.errstate(over="ignore"):
+            if np.array_equal(narrow := value.astype(np.float32), value):
+                return _OnLoad(np.asarray, narrow, float)
+    return value
+
+
+@lru_cache(maxsize=1)
+def _words(encoded: bytes) -> tuple[str, ...]:
+    return tuple(msgpack.decode(encoded))
+
+
+class _OnLoad:
+    """Unpickles as the result of a call."""
+
+    def __init__(self, function: Callable[..., Any], *args: Any) -> None:
+        self._call = function, args
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self._call
+
+
+class Arguments:
+    """A fresh copy of a case's arguments."""
+
+    def __init__(self, packed: bytes) -> None:
+        args, kwargs = pickle.loads(packed)
+        self.args = [_built(value) for value in args]
+        self.kwargs = {name: _built(value) for name, value in kwargs.items()} if kwargs else {}
+        self._mutable = [
+            (position, value, _snapshot(value))
+            for position, value in enumerate((*args, *kwargs.values()))
+            if type(value) not in IMMUTABLE
+        ]
+
+    def first_changed(self) -> int | None:
+        for position, value, before in self._mutable:
+            if _snapshot(value) != before:
+                return position
+        return None
+
+
+def _built(value: Any) -> Any:
+    return value.build() if type(value) is Built else value
+
+
+def _snapshot(value: Any) -> object:
+    if type(value) is np.ndarray:
+        return value.shape, value.tobytes()
+    try:
+        return _SNAPSHOTS.encode(value)
+    except Exception:  # a huge integer, or something odd that the call put there
+        return repr(value)
+
+
+IMMUTABLE = {str, int, float, bool, type(None), Built}
+_SNAPSHOTS = msgpack.Encoder(enc_hook=lambda array: (array.shape, array.tobytes()))

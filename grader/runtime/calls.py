@@ -1,0 +1,136 @@
+"""Call a function on packed arguments and record all that it did."""
+
+from __future__ import annotations
+
+import io
+import sys
+import threading
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import count
+from types import FrameType
+from typing import Any
+
+from grader.runtime.arguments import Arguments
+from grader.runtime.failures import FindLine, Looping, describe
+from grader.runtime.limits import Limits
+from grader.runtime.messages import Outcome, Raised
+from grader.runtime.wire import NotPlain, encode
+
+# After one of these, the remaining cases would only repeat it, and slowly.
+FINAL = {"MemoryError", "RecursionError"}
+_STREAMS_IN_USE = threading.RLock()  # on a cluster, several judges are threads of one process
+
+
+class Printed(io.RawIOBase):
+    """Keeps the beginning of what is printed."""
+
+    def __init__(self, limit: int) -> None:
+        self.limit = limit
+        self.kept = b""
+        self.stream = io.TextIOWrapper(
+            io.BufferedWriter(self), "utf-8", errors="replace", newline="\n"
+        )
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        self.kept += bytes(data[: max(0, 4 * self.limit + 1 - len(self.kept))])
+        return len(data)
+
+    def take(self) -> str:
+        try:  # noqa: SIM105 (this runs for every case, and suppress() is slow)
+            self.stream.flush()
+        except ValueError:
+            pass  # the learner's code closed it
+        if not self.kept:
+            return ""
+        text, self.kept = self.kept.decode(errors="replace"), b""
+        return text if len(text) <= self.limit else text[: self.limit] + "..."
+
+
+@contextmanager
+def capturing(limit: int) -> Iterator[Printed]:
+    printed = Printed(limit)
+    with _STREAMS_IN_USE, warnings.catch_warnings(action="ignore"):
+        streams = sys.stdin, sys.stdout, sys.stderr
+        sys.stdin, sys.stdout, sys.stderr = io.StringIO(), printed.stream, printed.stream
+        try:
+            yield printed
+        finally:
+            sys.stdin, sys.stdout, sys.stderr = streams
+
+
+def nowhere(file: str, number: int) -> None:
+    """Finds no line of a learner's, for code that is not theirs."""
+
+
+def run_cases(
+    function: Callable[..., Any],
+    cases: list[bytes],
+    find_line: FindLine = nowhere,
+    output: int = 0,
+    max_lines: int | None = None,
+    interruptible: bool = True,
+) -> list[Outcome]:
+    """`interruptible` lets Ctrl-C through. In a worker, only the learner's code can raise it."""
+    outcomes: list[Outcome] = []
+    with capturing(output) as printed:
+        for packed in cases:
+            arguments = Arguments(packed)
+            try:
+                value = encode(_call(function, arguments, find_line, max_lines))
+                outcome = Outcome(value, None, printed.take(), arguments.first_changed())
+            except NotPlain as error:
+                outcome = Outcome(raised=Raised("unusable", message=f"Its result is {error}."))
+            except BaseException as error:
+                if interruptible and isinstance(error, KeyboardInterrupt):
+                    raise
+                outcome = Outcome(raised=describe(error, find_line), printed=printed.take())
+            outcomes.append(outcome)
+            if outcome.raised and outcome.raised.name in FINAL:
+                break
+    return outcomes + outcomes[-1:] * (len(cases) - len(outcomes))
+
+
+def _call(
+    function: Callable[..., Any], arguments: Arguments, find_line: FindLine, max_lines: int | None
+) -> Any:
+    if max_lines is None:
+        return function(*arguments.args, **arguments.kwargs)
+
+    def enter(frame: FrameType, *_: Any) -> Any:
+        lines = count()  # for each call apart, so that the one that loops is the one stopped
+
+        def step(*_: Any) -> Any:
+            if next(lines) > max_lines:
+                raise Looping
+            return step
+
+        return step if find_line(frame.f_code.co_filename, 1) else None
+
+    sys.settrace(enter)
+    try:
+        return function(*arguments.args, **arguments.kwargs)
+    finally:
+        sys.settrace(None)
+
+
+class Direct:
+    """Runs a trusted function in this process, where a session would run a learner's."""
+
+    def __init__(self, function: Callable[..., Any], find_line: FindLine = nowhere) -> None:
+        self._function = function
+        self._find_line = find_line
+
+    def call(
+        self,
+        module: str,
+        function: str,
+        cases: list[bytes],
+        allowance: object,
+        max_lines: int | None = None,
+    ) -> list[Outcome]:
+        return run_cases(self._function, cases, self._find_line, Limits().output, max_lines)

@@ -1,0 +1,102 @@
+"""What the judge and a worker say to each other: length-prefixed MessagePack."""
+
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from grader.runtime.limits import Limits
+from grader.submission import Source
+
+HEADER = 4
+MAX_REPLY = 16 * 2**20
+MAX_TEXT = 400
+MAX_CASES = 1000
+REFERENCE = "reference_"  # in front of the name of a module of the reference
+
+Text = Annotated[str, Meta(max_length=MAX_TEXT)]
+Lines = Annotated[list[Text], Meta(max_length=20)]
+
+
+class Start(Struct):
+    """The first request: the submission, as text."""
+
+    modules: dict[str, Source]
+    lessons: dict[str, list[str]]
+    """The names of each lesson's exercises."""
+    stopped: dict[str, str]
+    """Top-level statements not to run again, by place, each with the reason."""
+    limits: Limits
+    compiled: dict[str, bytes] = {}
+
+
+class Call(Struct):
+    """Call one function on each of several pickled sets of arguments."""
+
+    number: int
+    module: str
+    function: str
+    cases: list[bytes]
+    max_lines: int | None = None
+    """Stop a call after running this many lines, to see where it loops."""
+    replaced: list[tuple[str, str]] = []
+    """Functions, by module and name, to take from the reference for this call."""
+
+
+class Raised(Struct, frozen=True):
+    """Why a call returned nothing."""
+
+    kind: Literal["exception", "todo", "missing", "unusable", "prerequisite", "looping"]
+    name: Text = ""
+    """The exception's class; for "todo" the unwritten function; or the absent lesson."""
+    message: Text = ""
+    traceback: Lines = []
+
+
+class Outcome(Struct, array_like=True, frozen=True):
+    value: bytes = b""
+    raised: Raised | None = None
+    printed: str = ""
+    changed: int | None = None
+    """The position of an argument that the call changed."""
+
+
+class Running(Struct, tag=True):
+    """A top-level statement begins, or with no place, is over."""
+
+    file: Text = ""
+    place: Text | None = None
+
+
+class Note(Struct, tag=True):
+    file: Text
+    text: Text
+
+
+class Done(Struct, tag=True):
+    number: int
+    outcomes: Annotated[list[Outcome], Meta(max_length=MAX_CASES)]
+
+
+class Compiled(Struct, tag=True):
+    """A cell's statements, to save the next worker compiling them. The judge never opens it."""
+
+    file: Text
+    statements: bytes
+
+
+Reply = Running | Note | Compiled | Done
+ENCODER = msgspec.msgpack.Encoder()
+
+
+def frame(message: Struct) -> bytearray:
+    framed = bytearray(HEADER)
+    ENCODER.encode_into(message, framed, HEADER)
+    framed[:HEADER] = (len(framed) - HEADER).to_bytes(HEADER)
+    return framed
+
+
+def clip(text: str, length: int = MAX_TEXT) -> str:
+    """Make any text fit to travel: short, and free of lone surrogates."""
+    text = text if len(text) <= length else text[: length - 3] + "..."
+    return text.encode(errors="replace").decode()

@@ -1,0 +1,199 @@
+"""Cut source text into top-level statements, so that one that is broken costs only itself."""
+
+from __future__ import annotations
+import __future__
+
+import ast
+import builtins
+import copy
+import dis
+import re
+from collections.abc import Iterable, Iterator
+from types import CodeType
+from typing import Any, Literal, NamedTuple
+
+# Annotations are never evaluated, so a missing import for one costs nothing.
+FLAGS = __future__.annotations.compiler_flag
+STARTS_STATEMENT = re.compile(r"(?!(else|elif|except|finally)\b)[^\s#)\]}]")
+DEFINES = re.compile(r"^\s{0,3}(?:async\s+)?(?:def|class)\s+(\w+)", re.MULTILINE)
+STILL_OPEN = ("was never closed", "unterminated triple-quoted", "unexpected EOF")
+UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
+
+
+class Statement(NamedTuple):
+    line: int
+    kind: Literal["definition", "stub", "import", "assignment", "other"]
+    names: tuple[str, ...]
+    """What a definition or an import binds."""
+    code: CodeType | SyntaxError
+    runs_code: bool = True
+    """False where running it cannot take long or crash."""
+
+
+def split_lines(text: str) -> list[str]:
+    """Split as Python's parser does. str.splitlines would also split at form feeds."""
+    return re.split(r"\r\n|\r|\n", text)
+
+
+def statements(text: str, file: str) -> Iterator[Statement]:
+    try:
+        tree = ast.parse(text, file)
+    except UNPARSABLE:
+        yield from _recover(split_lines(text), file)
+    else:
+        yield from _compile(tree, file)
+
+
+def is_stub(node: ast.FunctionDef) -> bool:
+    """Whether a function holds nothing but its docstring and `raise NotImplementedError`."""
+    body = [part for part in node.body if not _is_text(part)]
+    return all(
+        isinstance(part, ast.Raise) and "NotImplementedError" in ast.unparse(part) for part in body
+    )
+
+
+def _recover(lines: list[str], file: str) -> Iterator[Statement]:
+    """Parse from one line that starts in column 0 to the next, or on while something is open."""
+    starts = [0]
+    decorated = lines[0].startswith("@")
+    for number, line in enumerate(lines[1:], 1):
+        if STARTS_STATEMENT.match(line):
+            if not decorated:
+                starts.append(number)
+            decorated = line.startswith("@")
+        elif not line.strip():
+            decorated = False
+    starts.append(len(lines))
+    first = 0
+    while first < len(starts) - 1:
+        parsed = _parse(lines, starts[first], starts[first + 1], file)
+        last, attempt = first + 1, parsed
+        while _is_open(attempt) and last < len(starts) - 1:
+            last += 1
+            attempt = _parse(lines, starts[first], starts[last], file)
+        if isinstance(attempt, ast.Module):
+            yield from _compile(attempt, file)
+            first = last
+        else:
+            assert isinstance(parsed, SyntaxError)
+            names = DEFINES.findall("\n".join(lines[starts[first] : starts[first + 1]]))
+            yield Statement(starts[first] + 1, "definition", tuple(names), parsed)
+            first += 1
+
+
+def _parse(lines: list[str], start: int, end: int, file: str) -> ast.Module | SyntaxError:
+    while True:
+        try:
+            # Blank lines in front keep every line number true, in messages too.
+            return ast.parse("\n" * start + "\n".join(lines[start:end]) + "\n", file)
+        except UNPARSABLE as error:
+            failure = _as_syntax_error(error, start + 1)
+        at = min(failure.lineno or 1, end) - 1
+        if not (python := as_python(lines[at])):
+            return failure
+        lines[at] = python
+
+
+def _is_open(parsed: ast.Module | SyntaxError) -> bool:
+    return isinstance(parsed, SyntaxError) and any(words in parsed.msg for words in STILL_OPEN)
+
+
+def _as_syntax_error(error: Exception, line: int) -> SyntaxError:
+    if not isinstance(error, SyntaxError):
+        error = SyntaxError(str(error) if isinstance(error, ValueError) else "too deeply nested")
+    error.lineno = error.lineno or line
+    return error
+
+
+def _compile(tree: ast.Module, file: str) -> Iterator[Statement]:
+    for node in tree.body:
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            # One name at a time, so that the others survive one that is not there.
+            for alias in node.names:
+                single = copy.copy(node)
+                single.names = [alias]
+                name = alias.asname or alias.name.partition(".")[0]
+                yield Statement(node.lineno, "import", (name,), _code(single, file), False)
+        elif isinstance(node, ast.FunctionDef):
+            kind: Literal["stub", "definition"] = "stub" if is_stub(node) else "definition"
+            yield Statement(node.lineno, kind, (node.name,), _code(node, file), _runs_code(node))
+        elif isinstance(node, ast.ClassDef):
+            yield Statement(node.lineno, "definition", (node.name,), _code(node, file))
+        elif isinstance(node, ast.Assign | ast.AnnAssign):
+            runs_code = not _is_type_alias(node)
+            yield Statement(node.lineno, "assignment", (), _code(node, file), runs_code)
+        elif not _is_text(node) and not isinstance(node, ast.Pass):
+            yield Statement(node.lineno, "other", (), _code(node, file))
+
+
+def _code(node: ast.stmt, file: str) -> CodeType | SyntaxError:
+    try:
+        code: CodeType = compile(ast.Module([node], []), file, "exec", FLAGS, dont_inherit=True)
+    except UNPARSABLE as error:
+        return _as_syntax_error(error, node.lineno)
+    return code
+
+
+def _is_text(node: ast.stmt) -> bool:
+    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+
+
+def _is_type_alias(node: ast.stmt) -> bool:
+    simple = (ast.Assign, ast.Name, ast.Subscript, ast.Tuple, ast.Constant, ast.expr_context)
+    return all(isinstance(part, simple) for part in ast.walk(node))
+
+
+def _runs_code(node: ast.FunctionDef) -> bool:
+    defaults = [*node.args.defaults, *filter(None, node.args.kw_defaults)]
+    return bool(node.decorator_list) or not all(isinstance(d, ast.Constant) for d in defaults)
+
+
+# The statement after %time still runs. Every other magic and shell command does nothing.
+TIMED = re.compile(r"(\s*(?:[\w, ]+=\s*)?)%time +(.+)")
+IGNORED = re.compile(
+    r"(\s*)(?:(?:[\w, ]+=\s*)?(?:!(?!=)|%%?[a-zA-Z]).*|\?.*|[\w.*]+\?+\s*|(?:pip|conda|ls|cd) .*)"
+)
+
+
+def as_python(line: str) -> str | None:
+    """Return what stands for this line, or None if it is no magic."""
+    if timed := TIMED.fullmatch(line):
+        return timed[1] + timed[2]
+    if ignored := IGNORED.fullmatch(line):
+        return f"{ignored[1]}pass"
+    return None
+
+
+BUILTINS = frozenset(name for name in vars(builtins) if not name.startswith("_"))
+
+
+def instructions(code: CodeType) -> Iterator[dis.Instruction]:
+    yield from dis.get_instructions(code)
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from instructions(constant)
+
+
+def assigned(code: CodeType) -> set[str]:
+    return {one.argval for one in dis.get_instructions(code) if one.opname == "STORE_NAME"}
+
+
+def called_and_read(definitions: Iterable[object]) -> tuple[set[str], set[str]]:
+    """The globals that these functions call, and those that they use in any other way."""
+    called: set[str] = set()
+    read: set[str] = set()
+    for code in definitions:
+        for one in instructions(code) if isinstance(code, CodeType) else ():
+            if one.opname == "LOAD_GLOBAL" and one.arg is not None:
+                (called if one.arg & 1 else read).add(one.argval)  # that bit prepares a call
+    return called, read
+
+
+def uncover_builtins(namespace: dict[str, Any], definitions: Iterable[object]) -> None:
+    """A scratch line such as `sum = 0` must not break the functions that call sum()."""
+    if hidden := {
+        name for name in BUILTINS.intersection(namespace) if not callable(namespace[name])
+    }:
+        called, read = called_and_read(definitions)
+        for name in hidden & called - read:
+            del namespace[name]

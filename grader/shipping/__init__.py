@@ -1,1 +1,0 @@
-"""Builds copies of the project that run elsewhere: a handout, and the platforms' autograders."""

@@ -1,1 +1,0 @@
-"""Plain data: how a returned value travels, is compared and is shown."""

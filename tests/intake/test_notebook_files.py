@@ -1,0 +1,172 @@
+"""Grading notebooks as people really leave them."""
+
+import json
+
+import pytest
+from support import COUNTING, KIT, PROBABILITIES, by_name, notebook, solved, write
+
+from grader.intake.handins import hand_in_at
+from grader.runtime.limits import Limits
+
+COUNT = "def count_symbols(text):\n    return dict(Counter(text))"
+VOCABULARY = "def vocabulary(text):\n    return sorted(set(text))"
+BIGRAMS = (
+    "def count_bigrams(text):\n"
+    "    pairs = list(zip(text, text[1:]))\n"
+    "    return {a: Counter(y for x, y in pairs if x == a) for a, _ in pairs}"
+)
+REST = ["from collections import Counter", COUNT, BIGRAMS]
+STUB = 'def vocabulary(text):\n    """The spec."""\n    raise NotImplementedError'
+WRONG = "def vocabulary(text):\n    return list(text)"
+NAME = f"{COUNTING}.ipynb"
+
+
+@pytest.fixture
+def graded(judge, tmp_path):
+    def grade(content, **others):
+        judge.limits = Limits(seconds=1)
+        work = hand_in_at(write(tmp_path, {NAME: content} | others)).read(KIT)
+        return judge.grade(work, [COUNTING, PROBABILITIES])
+
+    return grade
+
+
+def version_3():
+    cells = [{"cell_type": "code", "input": [text]} for text in (*REST, VOCABULARY)]
+    cells.append({"cell_type": "heading", "source": "Title", "level": 1})
+    return json.dumps({"worksheets": [{"cells": cells}], "nbformat": 3})
+
+
+def changed(**fields):
+    document = json.loads(notebook(*REST, VOCABULARY))
+    document["cells"] = [cell | fields for cell in document["cells"]]
+    return json.dumps(document, indent=1)
+
+
+FULL_MARKS = {
+    "stub-then-answer": (notebook(*REST, STUB, VOCABULARY), "cell 5, line 1"),
+    "answer-then-stub": (notebook(*REST, VOCABULARY, STUB), "empty copy"),
+    "the-last-of-two-answers": (notebook(*REST, WRONG, VOCABULARY), "This one counts"),
+    "reordered": (notebook(VOCABULARY, *reversed(REST)), ""),
+    "a-constant-before-its-import": (
+        notebook(
+            "K = partial(sorted)",
+            "from functools import partial",
+            *REST,
+            VOCABULARY.replace("sorted", "K"),
+        ),
+        "",
+    ),
+    "a-builtin-used-as-a-variable": (notebook(*REST, VOCABULARY, "set = zip = 0"), ""),
+    "a-builtin-used-as-a-constant": (
+        notebook(*REST, "def vocabulary(t):\n    return sorted(set(t))[:max]", "max = 999"),
+        "",
+    ),
+    "a-pasted-call": (
+        notebook(*REST, VOCABULARY, "from grader import arguments\nvocabulary(*arguments(1))"),
+        "pasted from a report",
+    ),
+    "format-3": (version_3(), ""),
+    "repeated-ids": (changed(id="same"), ""),
+    "another-kernel": (notebook(*REST, VOCABULARY, metadata={"kernelspec": {"name": "x"}}), ""),
+    "nan-in-an-output": (changed(outputs=[{"data": [float("nan"), float("-inf")]}]), ""),
+    "a-bom": ("\ufeff" + notebook(*REST, VOCABULARY), ""),
+    "magics": (
+        notebook("%matplotlib inline\n!pip install x\n" + VOCABULARY, "len?", "x = !ls (", *REST),
+        "",
+    ),
+    "a-bare-shell-command": (notebook("pip install numpy", *REST, VOCABULARY), ""),
+    "a-bash-cell": (notebook("%%bash\nexit\nvocabulary=1", *REST, VOCABULARY), ""),
+    "under-time": (notebook(*REST, f"%%time\n{VOCABULARY}"), ""),
+    "magics-in-the-function": (
+        notebook(
+            *REST, "def vocabulary(t):\n    !echo it's\n    %time v = sorted(set(t))\n    return v"
+        ),
+        "",
+    ),
+    "a-remainder-that-starts-a-line": (
+        notebook(*REST, f"!ls\ntwo = 2\nassert (4\n%two) == 0\n{VOCABULARY}"),
+        "",
+    ),
+    "an-indented-cell": (notebook(*REST, "  " + VOCABULARY.replace("\n", "\n  ")), ""),
+    "colab": (
+        notebook("from google.colab import drive\ndrive.mount('x')", *REST, VOCABULARY),
+        "google",
+    ),
+    "a-plot": (notebook("import matplotlib.pyplot as plt\nplt.show()", *REST, VOCABULARY), ""),
+    "a-cell-that-raises": (notebook("1 / 0", *REST, VOCABULARY), "cell 1, line 1"),
+    "hour-long-cells": (
+        notebook("while True: pass", "import time\ntime.sleep(3600)", *REST, VOCABULARY),
+        "took too long",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", FULL_MARKS)
+def test_full_marks(graded, name):
+    content, note = FULL_MARKS[name]
+    lesson = graded(content).lessons[0]
+    assert (lesson.score, lesson.file) == (30, NAME)
+    assert note in " ".join(lesson.notes) if note else lesson.notes == []
+
+
+def test_fifty_megabytes_of_outputs_change_nothing(graded):
+    assert graded(changed(outputs=[{"text": ["x" * 99] * 125_000}])).lessons[0].score == 30
+
+
+@pytest.mark.parametrize(
+    ("cells", "words"),
+    [
+        ([STUB, ("markdown", f"```python\n{VOCABULARY}\n```")], "cell 5 is text"),
+        ([("raw", VOCABULARY)], "cell 4 is text"),
+        ([f"%%writefile x.py\n{VOCABULARY}"], "cell 4 is a %%writefile cell"),
+        ([VOCABULARY, "vocabulary = vocabulary('abc')"], "cell 5, line 1"),
+        (["vocabulary = sorted", "vocabulary = vocabulary('abc')"], "not a function"),
+        (["def vocabulary(text):\n    return tidy(text)"], "Restart the kernel"),
+    ],
+)
+def test_one_exercise_is_lost_and_the_message_says_why(graded, cells, words):
+    learner = graded(notebook(*REST, *cells))
+    assert learner.lessons[0].score == 20
+    assert words in by_name(learner)["vocabulary"].message
+
+
+def test_an_error_gives_cell_and_line(graded):
+    learner = graded(notebook(("markdown", "Hello"), *REST, "\ndef vocabulary(t):\n    return u"))
+    assert by_name(learner)["vocabulary"].failure.traceback[0].startswith(f"{NAME}, cell 5, line 3")
+
+
+def test_saved_outputs_never_count(graded):
+    document = json.loads(notebook(*REST, STUB))
+    document["cells"][-1]["outputs"] = [{"output_type": "stream", "text": [VOCABULARY]}]
+    assert by_name(graded(json.dumps(document)))["vocabulary"].status == "todo"
+
+
+def test_no_shell_command_runs(graded, tmp_path):
+    graded(notebook(f"!touch {tmp_path}/ran", f"%%bash\ntouch {tmp_path}/ran", *REST))
+    assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        ("", "is empty"),
+        (notebook(*REST)[:200], "cut off"),
+        ("[]", "not a whole notebook"),
+        ("[" * 100_000, "not a whole notebook"),
+        (notebook(*REST).encode("utf-16"), "UTF-8"),
+        (notebook(*REST, nbformat=5), "format 3 or 4"),
+        (notebook(*["x"] * 5001), "5,000 cells"),
+    ],
+    ids=range(7),
+)
+def test_an_unreadable_notebook_is_named_and_the_rest_is_graded(graded, content, words):
+    learner = graded(content, **solved(PROBABILITIES))
+    assert [lesson.score for lesson in learner.lessons] == [None, 30]
+    assert NAME in learner.exercises[0].message and words in learner.exercises[0].message
+
+
+def test_run_imports_a_notebook(graded):
+    second = notebook(f"%run {NAME}", "normalize = vocabulary")
+    learner = graded(notebook(*REST, VOCABULARY), **{f"{PROBABILITIES}.ipynb": second})
+    assert by_name(learner)["normalize"].status == "wrong"
