@@ -13,7 +13,7 @@ from grader.errors import GraderFault
 from grader.intake.handins import hand_in_at, work_in
 from grader.learner.guidance import learner_report, read_work
 from grader.learner.workspace import find_workspace
-from grader.reports.job_summary import add_to_job_summary, learner_markdown
+from grader.reports.platforms import add_to_job_summary, learner_markdown
 from grader.reports.terminal import all_failures, as_text, next_to_do
 from grader.result import LearnerResult, Results
 from grader.runners.launch import require_confinement
@@ -57,10 +57,10 @@ def run(options: Namespace) -> int:
 
 
 def _for_platform(platform: str, learner: LearnerResult) -> object:
-    from grader.reports import autograders
-    from grader.reports.feedback import feedback_lines
+    from grader.reports import platforms
+    from grader.reports.terminal import feedback_lines
 
     print(as_text(feedback_lines(learner)), file=sys.stderr)  # for the platform's log
     if platform == "classroom50" and learner.status == "needs_review":
         raise GraderFault("No mark is recorded, because some of this work could not be graded.")
-    return getattr(autograders, platform)(learner)
+    return getattr(platforms, platform)(learner)

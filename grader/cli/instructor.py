@@ -22,7 +22,7 @@ from grader.intake.roster import read_roster
 from grader.kit.locate import live, open_kit, read_settings
 from grader.publish import autograders
 from grader.reports import gradebooks
-from grader.reports.job_summary import add_to_job_summary, class_markdown
+from grader.reports.platforms import add_to_job_summary, class_markdown
 from grader.reports.summary import class_summary
 from grader.reports.text import counted
 from grader.result import Results

@@ -7,11 +7,8 @@ from pathlib import Path
 
 import msgspec
 
-from grader.reports.feedback import feedback_page
-from grader.reports.junit import junit_xml
-from grader.reports.markup import GENERATOR
-from grader.reports.overview import overview_page
-from grader.reports.spreadsheet import grades_csv
+from grader.reports.pages import GENERATOR, feedback_page, overview_page
+from grader.reports.tables import grades_csv, junit_xml
 from grader.result import Results
 from grader.writing import replace_file
 

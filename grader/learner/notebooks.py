@@ -24,7 +24,7 @@ from grader.kit.base import Kit
 from grader.kit.declare import Exercise
 from grader.kit.locate import open_kit
 from grader.learner.guidance import questions_answered
-from grader.reports.markup import lines_as_html
+from grader.reports.pages import lines_as_html
 from grader.reports.terminal import Line, as_text, explanation, points, wrapped
 from grader.result import ExerciseResult
 from grader.runtime.calls import Direct

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from grader.errors import BadInput
 from grader.intake.tables import Table, as_key, read_table
 from grader.kit.base import find_lesson
-from grader.reports.spreadsheet import as_cell
+from grader.reports.tables import as_cell
 from grader.result import TOTAL, LearnerResult, Results, learner_result
 
 CANVAS_ASSIGNMENT = re.compile(r"(.*) \((\d+)\)")

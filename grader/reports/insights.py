@@ -62,3 +62,7 @@ def needing_a_look(results: Results) -> list[tuple[str, str]]:
         shared = f"{counted(len(one.exercises), 'longer exercise')}, such as {one.exercises[0]}"
         found.append((one.learner, f"Has the same code as {whose} in {shared}."))
     return found
+
+
+def adjustments(results: Results) -> list[tuple[str, str]]:
+    return [(one.id, str(change)) for one in results.learners for change in one.adjustments]

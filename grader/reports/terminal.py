@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from grader.reports.text import for_log, one_line
-from grader.result import ExerciseResult, Failure, LearnerResult, LessonResult, Status
+from grader.result import TO_DO, ExerciseResult, Failure, LearnerResult, LessonResult, Status
 
 WIDTH = 79
 BAR = 40
@@ -26,6 +26,10 @@ class Line(NamedTuple):
 MARKS: dict[Status, str] = {"passed": "+", "todo": ".", "missing": "-", "ungraded": "?"}
 LEGEND = {"+": "passed", "x": "failed", ".": "to do", "-": "missing", "?": "not graded"}
 FAILED = ("wrong", "error", "timeout", "ungraded")
+STATUSES = {
+    "missing": "No lesson was found in what was handed in.",
+    "needs_review": "Some of this could not be graded, so there is no total yet.",
+}
 
 
 def wrapped(text: str, indent: str = "", colour: str | None = None, first: str = "") -> list[Line]:
@@ -146,3 +150,16 @@ def failing_call(failure: Failure) -> Iterator[Line]:
         for line in lines[:PRINTED_LINES] + ["..."] * (len(lines) > PRINTED_LINES):
             text = one_line(line)
             yield Line(f"    | {text if len(text) < 74 else text[:70] + '...'}".rstrip())
+
+
+def feedback_lines(learner: LearnerResult) -> Iterator[Line]:
+    """All that there is to tell one learner, from their record alone."""
+    if learner.status in STATUSES:
+        yield from (Line(STATUSES[learner.status], "yellow"), Line())
+    yield from progress(learner)
+    yield from notes(learner)
+    for lesson in learner.lessons:
+        for exercise in lesson.exercises:
+            is_absent = exercise.status == "missing" and not lesson.file
+            if exercise.message not in ("", TO_DO) and not is_absent:
+                yield from (Line(), *explanation(lesson.file, exercise))

@@ -10,7 +10,7 @@ from misbehaving import RIGHT, inside
 from support import KIT, PROBABILITIES, grade, program, solved, submission, with_code, write
 
 from grader.course.outputs import page_names
-from grader.reports.job_summary import LIMIT, add_to_job_summary, class_markdown
+from grader.reports.platforms import LIMIT, add_to_job_summary, class_markdown
 from grader.result import Results
 
 HOSTILE = "<img src=x onerror=document.title=1>|[a](b)\x1b[31m##[error]"
@@ -77,7 +77,7 @@ def test_the_job_summary_keeps_within_its_limit(graded, tmp_path, monkeypatch):
 def test_feedback_is_about_one_learner_and_gives_a_public_example(graded):
     assert len(list((graded / "out/feedback").iterdir())) == 5
     page = (graded / "out/feedback/s2.html").read_text(encoding="utf-8")
-    assert "most_likely({&#x27;b&#x27;: 2, &#x27;a&#x27;: 2})" in page
+    assert "most_likely({&#39;b&#39;: 2, &#39;a&#39;: 2})" in page
     assert not re.search("s9|s10|shouts|987654321", page.partition("<h1>")[2])
 
 
