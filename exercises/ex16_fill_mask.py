@@ -86,8 +86,7 @@ def erf(x: Array) -> Array:
     >>> erf(np.array([0.0, 1.0])).round(3).tolist()
     [0.0, 0.843]
     """
-    result: Array = np.vectorize(math.erf, otypes=[np.result_type(x, 1.0)])(x)
-    return result
+    return np.vectorize(math.erf, otypes=[np.result_type(x, 1.0)])(x)
 
 
 def split_heads(x: Array, heads: int) -> Array:

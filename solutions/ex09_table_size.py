@@ -58,8 +58,7 @@ def table_cells(vocab_size: int, context_length: int) -> int:
     >>> table_cells(27, 0)
     27
     """
-    cells: int = vocab_size ** (context_length + 1)
-    return cells
+    return vocab_size ** (context_length + 1)
 
 
 def compact(number: int) -> str:

@@ -86,8 +86,7 @@ def softmax(logits: Array) -> Array:
     [[0.5, 0.5], [0.0, 1.0]]
     """
     weights = np.exp(logits - logits.max(axis=-1, keepdims=True))
-    probabilities: Array = weights / weights.sum(axis=-1, keepdims=True)
-    return probabilities
+    return weights / weights.sum(axis=-1, keepdims=True)
 
 
 def log_softmax(logits: Array) -> Array:
@@ -102,8 +101,8 @@ def log_softmax(logits: Array) -> Array:
     >>> log_softmax(np.array([1000.0, 0.0, -np.inf])).round(3).tolist()
     [0.0, -1000.0, -inf]
     """
-    shifted: Array = logits - logits.max(axis=-1, keepdims=True)
-    log_totals: Array = np.log(np.exp(shifted).sum(axis=-1, keepdims=True))
+    shifted = logits - logits.max(axis=-1, keepdims=True)
+    log_totals = np.log(np.exp(shifted).sum(axis=-1, keepdims=True))
     return shifted - log_totals
 
 
@@ -120,5 +119,5 @@ def factored_logits(embeddings: Array, unembedding: Array, token_id: int) -> Arr
     >>> factored_logits(embeddings, unembedding, 2).tolist()
     [2.0, 3.0, 10.0]
     """
-    embedding: Array = embeddings[token_id]
+    embedding = embeddings[token_id]
     return embedding @ unembedding

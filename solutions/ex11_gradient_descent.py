@@ -91,8 +91,8 @@ def gradient(logits: Array, counts: Array) -> Array:
     >>> gradient(np.zeros((2, 2)), counts).round(3).tolist()
     [[0.125, -0.125], [-0.25, 0.25]]
     """
-    expected: Array = counts.sum(axis=1, keepdims=True) * softmax(logits)
-    return (expected - counts) / float(counts.sum())
+    expected = counts.sum(axis=1, keepdims=True) * softmax(logits)
+    return (expected - counts) / counts.sum()
 
 
 def train(counts: Array, learning_rate: float, steps: int) -> tuple[Array, list[float]]:
@@ -113,7 +113,7 @@ def train(counts: Array, learning_rate: float, steps: int) -> tuple[Array, list[
     >>> [round(value, 3) for value in losses]
     [0.693, 0.556]
     """
-    logits: Array = np.zeros(counts.shape)
+    logits = np.zeros(counts.shape)
     losses = [loss(logits, counts)]
     for _ in range(steps):
         logits = logits - learning_rate * gradient(logits, counts)

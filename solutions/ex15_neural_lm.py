@@ -142,7 +142,7 @@ def embed_contexts(embeddings: Array, contexts: Contexts) -> Array:
     >>> embed_contexts(embeddings, [[2, 0], [0, 1]]).tolist()
     [[5.0, 6.0, 1.0, 2.0], [1.0, 2.0, 3.0, 4.0]]
     """
-    looked_up: Array = embeddings[np.array(contexts)]
+    looked_up = embeddings[np.array(contexts)]
     return looked_up.reshape(len(contexts), -1)
 
 
@@ -190,7 +190,7 @@ def loss_backward(logits: Array, targets: list[int]) -> Array:
     >>> loss_backward(logits, [1, 0]).round(3).tolist()
     [[0.366, -0.366], [-0.25, 0.25]]
     """
-    errors: Array = softmax(logits)
+    errors = softmax(logits)
     errors[np.arange(len(targets)), targets] -= 1
     return errors / len(targets)
 

@@ -86,8 +86,7 @@ def erf(x: Array) -> Array:
     >>> erf(np.array([0.0, 1.0])).round(3).tolist()
     [0.0, 0.843]
     """
-    result: Array = np.vectorize(math.erf, otypes=[np.result_type(x, 1.0)])(x)
-    return result
+    return np.vectorize(math.erf, otypes=[np.result_type(x, 1.0)])(x)
 
 
 def split_heads(x: Array, heads: int) -> Array:
@@ -114,8 +113,8 @@ def embed_tokens(token_ids: list[int], model: Weights, start: int = 0) -> Array:
     >>> embed_tokens([1], model, start=1).tolist()
     [[3.0, 14.0]]
     """
-    tokens: Array = model["token_embeddings"][token_ids]
-    positions: Array = model["position_embeddings"][start : start + len(token_ids)]
+    tokens = model["token_embeddings"][token_ids]
+    positions = model["position_embeddings"][start : start + len(token_ids)]
     return tokens + positions
 
 
@@ -130,8 +129,7 @@ def linear(x: Array, layer: Weights) -> Array:
     >>> linear(np.array([[1.0, 10.0]]), layer).tolist()
     [[31.5, 42.0]]
     """
-    result: Array = x @ layer["weight"] + layer["bias"]
-    return result
+    return x @ layer["weight"] + layer["bias"]
 
 
 def layer_norm(x: Array, norm: Weights, epsilon: float) -> Array:
@@ -148,8 +146,7 @@ def layer_norm(x: Array, norm: Weights, epsilon: float) -> Array:
     """
     mean = x.mean(axis=-1, keepdims=True)
     variance = ((x - mean) ** 2).mean(axis=-1, keepdims=True)
-    result: Array = (x - mean) / np.sqrt(variance + epsilon) * norm["gain"] + norm["bias"]
-    return result
+    return (x - mean) / np.sqrt(variance + epsilon) * norm["gain"] + norm["bias"]
 
 
 def gelu(x: Array) -> Array:
@@ -162,8 +159,7 @@ def gelu(x: Array) -> Array:
     >>> gelu(np.array([-1.0, 0.0, 2.0])).round(4).tolist()
     [-0.1587, 0.0, 1.9545]
     """
-    result: Array = x * (1 + erf(x / math.sqrt(2))) / 2
-    return result
+    return x * (1 + erf(x / math.sqrt(2))) / 2
 
 
 def attention_weights(queries: Array, keys: Array, heads: int, mask: Mask | None = None) -> Array:
@@ -271,8 +267,7 @@ def masked_word_head(x: Array, head: Weights, token_embeddings: Array) -> Array:
     [[-1.0, 1.0, 2.5]]
     """
     x = layer_norm(gelu(linear(x, head["transform"])), head["norm"], BERT_EPSILON)
-    logits: Array = x @ token_embeddings.T + head["bias"]
-    return logits
+    return x @ token_embeddings.T + head["bias"]
 
 
 def bert_logits(token_ids: list[int], model: Weights) -> Array:

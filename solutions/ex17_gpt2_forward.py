@@ -108,8 +108,7 @@ def tanh_gelu(x: Array) -> Array:
     [-0.1588, 0.0, 1.9546]
     """
     cube = x * x * x  # much quicker than x**3
-    result: Array = x * (1 + np.tanh(math.sqrt(2 / math.pi) * (x + 0.044715 * cube))) / 2
-    return result
+    return x * (1 + np.tanh(math.sqrt(2 / math.pi) * (x + 0.044715 * cube))) / 2
 
 
 def feed_forward(x: Array, block: Weights) -> Array:
@@ -164,8 +163,7 @@ def tied_logits(x: Array, model: Weights) -> Array:
     >>> tied_logits(np.array([[1.0, 3.0]]), model).round(3).tolist()
     [[-1.0, 2.0]]
     """
-    logits: Array = layer_norm(x, model["final_norm"], GPT2_EPSILON) @ model["token_embeddings"].T
-    return logits
+    return layer_norm(x, model["final_norm"], GPT2_EPSILON) @ model["token_embeddings"].T
 
 
 def gpt2_forward(token_ids: list[int], model: Weights) -> Array:
