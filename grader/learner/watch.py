@@ -6,7 +6,7 @@ import os
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from grader.grading import grade
@@ -15,38 +15,87 @@ from grader.intake.files import files_at
 from grader.intake.handins import work_in
 from grader.judge.cache import Cache
 from grader.kit.base import Kit
+from grader.learner.guidance import learner_report, next_exercise, next_hint
+from grader.reports.terminal import Line, next_to_do
 from grader.result import LearnerResult, learner_result
 from grader.runners.launch import Runner
+from grader.submission import Submission
+
+POLL = 0.015
+SETTLE = 0.003  # a save may take several steps
+SEARCH_SHARE = 0.02  # of a core, for searching the whole folder
+CLEAR = "\x1b[H\x1b[2J"
 
 
-class Watcher:
-    """It looks at the files' times, which works on every file system and with every editor."""
+def watch(
+    kit: Kit, runner: Runner, workspace: Path, ids: list[str], show: Callable[[list[Line]], None]
+) -> None:
+    """Show the result after each save, and a hint when asked, until the learner quits."""
+    saves, cache = Saves(workspace), Cache(kit)
+    keys = "h: hint, q: quit" if sys.stdin.isatty() else "Ctrl-C stops it"
+    exercise, key = None, ""
+    with keyboard() as read_key, suppress(KeyboardInterrupt):
+        while key != "q":
+            if saves.happened():
+                while not read_key(SETTLE) and saves.happened():
+                    pass
+                submission = work_in(workspace).read(kit)
+                saves.in_use = [workspace / one.path for one in submission.modules.values()]
+                learner = _regrade(submission, kit, runner, ids, cache)
+                exercise = next_exercise(kit, learner)
+                lines = [*learner_report(kit, learner, next_to_do(learner.exercises), compact=True)]
+                print(CLEAR if sys.stdout.isatty() else "\n", end="")
+                show([*lines, Line(), Line(f"Watching for saves. {keys}.", bold=True)])
+            elif key == "h" and exercise:
+                show([Line(), *next_hint(workspace, exercise)])
+            key = read_key(POLL).lower()
 
-    def __init__(self, kit: Kit, runner: Runner, workspace: Path, ids: list[str]) -> None:
-        self._kit, self._runner = kit, runner
+
+def _regrade(
+    submission: Submission, kit: Kit, runner: Runner, ids: list[str], cache: Cache
+) -> LearnerResult:
+    keys = cache.keys(submission, ids)
+    known = {id: lesson for id, key in keys.items() if (lesson := cache.get(key))}
+    if stale := [id for id in ids if id not in known]:
+        graded = grade(submission, kit, runner, stale).lessons
+        cache.put(keys, graded)
+        known |= {lesson.id: lesson for lesson in graded}
+    lessons = [known[id] for id in ids]
+    return learner_result(submission.id, lessons, submission.notes, handed_in=True)
+
+
+class Saves:
+    """It looks at the files' times, which works on every file system and with every editor.
+
+    The files in use are looked at every time. The larger the folder, the less often it is searched
+    for others.
+    """
+
+    def __init__(self, workspace: Path) -> None:
+        self.in_use: list[Path] = []
         self._workspace = workspace
-        self._ids = ids
-        self._stamps: object = None
-        self._cache = Cache(kit)
+        self._used_stamps: object = None
+        self._all_stamps: object = None
+        self._next_search = 0.0
 
-    def changed(self) -> bool:
-        before = self._stamps
+    def happened(self) -> bool:
+        used_stamps = [*map(_stamp, self.in_use)]
+        if used_stamps == self._used_stamps and time.monotonic() < self._next_search:
+            return False
+        self._used_stamps, before, start = used_stamps, self._all_stamps, time.thread_time()
         try:
-            self._stamps = [(f.path, f.stamp()) for f in files_at(self._workspace, zips=False)]
+            self._all_stamps = [(f.path, f.stamp()) for f in files_at(self._workspace, zips=False)]
         except Refused as refusal:
-            self._stamps = str(refusal)
-        return self._stamps != before
+            self._all_stamps = str(refusal)
+        self._next_search = time.monotonic() + (time.thread_time() - start) / SEARCH_SHARE
+        return self._all_stamps != before
 
-    def result(self) -> LearnerResult:
-        submission = work_in(self._workspace).read(self._kit)
-        keys = self._cache.keys(submission, self._ids)
-        known = {id: lesson for id, key in keys.items() if (lesson := self._cache.get(key))}
-        if stale := [id for id in self._ids if id not in known]:
-            graded = grade(submission, self._kit, self._runner, stale).lessons
-            self._cache.put(keys, graded)
-            known |= {lesson.id: lesson for lesson in graded}
-        lessons = [known[id] for id in self._ids]
-        return learner_result(submission.id, lessons, submission.notes, handed_in=True)
+
+def _stamp(path: Path) -> object:
+    with suppress(OSError):  # an editor may be replacing it
+        status = path.stat()
+        return status.st_mtime_ns, status.st_size, status.st_ino
+    return None
 
 
 ReadKey = Callable[[float], str]
