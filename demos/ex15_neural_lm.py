@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from pictures import WIDTH, bars, curves, escaped, heading
 from rich.console import Console
+from rich.progress import track
 from texts import MOST_SCORED, commonest, held_out_text, require_length, split, training_text
-from tqdm import trange
 
 Array = NDArray[np.float64]
 Windows = NDArray[np.int64]  # in each row, the ids of a context and then that of its target
@@ -139,7 +139,10 @@ def train(
     kept = {steps * point // CURVE_POINTS for point in range(1, CURVE_POINTS + 1)}
     rng = np.random.default_rng(0)
     history = {0: network}
-    for done in trange(steps, desc="Training", unit="step", leave=False, disable=None):
+    bar = Console(stderr=True)
+    for done in track(
+        range(steps), "Training", console=bar, transient=True, disable=not bar.is_terminal
+    ):
         batch = windows[rng.integers(len(windows), size=BATCH_SIZE)]
         network = learn(network, batch, FIRST_RATE * (1 - done / steps))
         if done + 1 in kept:

@@ -1,6 +1,7 @@
 """Print for a person."""
 
 import sys
+import time
 from collections.abc import Iterable
 from typing import TypeVar
 
@@ -10,6 +11,7 @@ from grader.reports.terminal import Line, wrapped
 from grader.reports.text import for_log
 
 Item = TypeVar("Item")
+REDRAW = 0.1
 
 if sys.platform == "win32":
     from colorama import just_fix_windows_console
@@ -28,11 +30,27 @@ def say(text: str) -> None:
 def with_progress(items: Iterable[Item], total: int, unit: str) -> Iterable[Item]:
     """Show a bar where someone is watching, and keep it out of logs."""
     if not sys.stderr.isatty():
-        return items
-    from tqdm import tqdm
+        yield from items
+        return
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
 
-    tqdm.monitor_interval = 0  # no thread, because a pool forks after this
-    return tqdm(items, total=total, unit=unit, leave=False)
+    # No thread redraws it and no stream is replaced, because a pool forks while it is shown.
+    with Progress(
+        *Progress.get_default_columns(),
+        MofNCompleteColumn(),
+        console=Console(stderr=True),
+        auto_refresh=False,
+        redirect_stdout=False,
+        redirect_stderr=False,
+        transient=True,
+    ) as bar:
+        task, drawn = bar.add_task(f"{unit.capitalize()}s", total=total), 0.0
+        for item in items:
+            if is_due := time.monotonic() - drawn > REDRAW:
+                drawn = time.monotonic()
+            bar.update(task, advance=1, refresh=is_due)
+            yield item
 
 
 def _painted(line: Line) -> str:

@@ -1,9 +1,7 @@
 """Autograders for Gradescope and Classroom 50. Each holds the whole kit, solutions included."""
 
 import io
-import json
 import secrets
-import shlex
 import zipfile
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -30,7 +28,7 @@ def gradescope_zip(kit: LiveKit, flags: list[str], seed: int | None, target: Pat
             archive.write(path, path.relative_to(staging), zipfile.ZIP_DEFLATED)
         for name, text in [
             ("setup.sh", template("gradescope_setup")),
-            ("run_autograder", template("gradescope_run", flags=shlex.join(flags))),
+            ("run_autograder", template("gradescope_run", flags=flags)),
         ]:
             script = zipfile.ZipInfo(name)
             script.create_system, script.external_attr = 3, 0o100755 << 16  # Unix, executable
@@ -43,7 +41,7 @@ def classroom50_folder(kit: LiveKit, flags: list[str], seed: int | None, target:
     flags = flags if seed is None else [*flags, f"--seed={seed}"]
     with building(target) as folder:
         _bundle(kit, folder)
-        replace_file(folder / "autograder.py", template("classroom50", flags=json.dumps(flags)))
+        replace_file(folder / "autograder.py", template("classroom50", flags=flags))
 
 
 def _bundle(kit: LiveKit, folder: Path) -> None:

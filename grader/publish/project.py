@@ -1,12 +1,16 @@
 """An installable copy of the engine, with no kit in it yet."""
 
 import json
+import shlex
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from importlib import metadata
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from grader.kit.locate import PACKAGE
 from grader.writing import replace_file, require_unused
@@ -16,11 +20,13 @@ KIT = Path("grader", "builtin")
 CACHES = shutil.ignore_patterns("__pycache__", "*.pyc")
 
 
-def template(name: str, **values: str) -> str:
-    text = (TEMPLATES / f"{name}.txt").read_text(encoding="utf-8")
-    for key, value in values.items():
-        text = text.replace(f"<{key}>", value)
-    return text
+def template(name: str, **values: object) -> str:
+    """A template writes a list as words with `| shell`, and as Python or TOML with `| quoted`."""
+    templates = Environment(
+        loader=FileSystemLoader(TEMPLATES), undefined=StrictUndefined, keep_trailing_newline=True
+    )
+    templates.filters.update(shell=shlex.join, quoted=partial(json.dumps, ensure_ascii=False))
+    return templates.get_template(f"{name}.txt").render(values)
 
 
 def copy_engine(folder: Path) -> None:
@@ -31,8 +37,8 @@ def copy_engine(folder: Path) -> None:
     pyproject = template(
         "pyproject",
         version=project.version,
-        dependencies=json.dumps([line for line in required if "extra ==" not in line]),
-        models=json.dumps([line.split(";")[0] for line in required if line[-7:-1] == "models"]),
+        dependencies=[line for line in required if "extra ==" not in line],
+        models=[line.split(";")[0] for line in required if line[-7:-1] == "models"],
     )
     replace_file(folder / "pyproject.toml", pyproject)
     replace_file(folder / "grader/LICENSE", project.read_text("licenses/LICENSE") or "")

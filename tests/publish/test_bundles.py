@@ -1,17 +1,21 @@
 """The handout, the autograders and the CI examples, each run as it would be where it goes."""
 
+import ast
 import json
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
 import sysconfig
+import tomllib
 import zipfile
 import zlib
 
 import pytest
 import yaml
+from packaging.requirements import Requirement
 from support import (
     COUNTING,
     GREEDY,
@@ -31,6 +35,7 @@ from support import (
 from grader.intake.handins import hand_in_at
 from grader.intake.outline import Outline
 from grader.kit.recorded import RecordedKit, record
+from grader.publish.project import copy_engine, template
 
 pytestmark = linux_only
 TIE = with_code(PROBABILITIES, "def most_likely(row):\n    return max(row, key=row.get)")
@@ -195,3 +200,23 @@ def test_the_gitlab_job_grades_a_class(repository, shell):
     job = yaml.safe_load((ROOT / "examples/ci/gitlab.yml").read_text())["grade"]
     assert "40/70" in shell("\n".join(job["script"]), repository, GRADE_SEED="7")
     assert (repository / job["artifacts"]["reports"]["junit"]).is_file()
+
+
+def test_flags_stay_text_in_each_script():
+    flags = ["--lesson=a b", "$(x) `y`; 'z\"", "{{ 1 }} <flags>\\", "é😀\n"]
+    words = shlex.split(template("gradescope_run", flags=flags), comments=True)
+    assert words[words.index("gradescope") + 1 :][: len(flags)] == flags
+    body = ast.parse(template("classroom50", flags=flags)).body
+    assert ast.literal_eval(next(s.value for s in body if isinstance(s, ast.Assign))) == flags
+
+
+def test_a_copy_of_the_engine_needs_what_the_project_needs(tmp_path):
+    """It fails too if the project was not installed again after its dependencies changed."""
+    copy_engine(tmp_path)
+    ours, copy = (
+        tomllib.loads((folder / "pyproject.toml").read_text("utf-8"))["project"]
+        for folder in (ROOT, tmp_path)
+    )
+    assert {*map(Requirement, copy["dependencies"])} == {*map(Requirement, ours["dependencies"])}
+    for field in ("name", "version", "requires-python", "scripts"):
+        assert copy[field] == ours[field]
