@@ -5,7 +5,7 @@ from __future__ import annotations
 import base64
 import hashlib
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -28,10 +28,11 @@ COLOURS = {"green": "#1a8a3c", "red": "#d93f3f", "yellow": "#b36b00", "cyan": "#
 
 def lines_as_html(lines: Iterable[Line]) -> Markup:
     """Markup escapes as a template does, and spares `check(f)` the wait for Jinja2 to load."""
-    spans = Markup("\n".join(map(_span, lines)))
-    return Markup('<pre style="white-space:pre;overflow-x:auto">%s</pre>') % spans
+    spans = "\n".join(map(_span, lines))
+    return Markup(f'<pre style="white-space:pre;overflow-x:auto">{spans}</pre>')
 
 
+@lru_cache(maxsize=4096)  # most lines recur throughout a class
 def _span(line: Line) -> str:
     style = f"color:{COLOURS[line.colour]};" if line.colour else ""
     style += "font-weight:bold" if line.bold else ""
@@ -59,9 +60,10 @@ def overview_page(results: Results, pages: dict[str, str]) -> str:
     )
 
 
-def _squares(exercises: list[ExerciseResult]) -> Markup:
+def _squares(learner: LearnerResult) -> Markup:
     """A large class has a quarter of a million, which is too many for a template's loop."""
-    return Markup("".join(map(_square, exercises)))
+    lessons = ("".join(map(_square, lesson.exercises)) for lesson in learner.lessons)
+    return Markup(f"<span>{'</span><span>'.join(lessons)}</span>")
 
 
 def _square(exercise: ExerciseResult) -> str:
@@ -78,10 +80,12 @@ def _square(exercise: ExerciseResult) -> str:
 def _template(name: str) -> Template:
     from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-    return Environment(
+    templates = Environment(
         loader=FileSystemLoader(TEMPLATES),
         autoescape=True,
         finalize=lambda value: printable(value) if type(value) is str else value,
         undefined=StrictUndefined,
         trim_blocks=True,
-    ).get_template(name, globals={"generator": GENERATOR})
+    )
+    templates.globals["generator"] = GENERATOR
+    return templates.get_template(name)

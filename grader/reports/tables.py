@@ -36,9 +36,9 @@ def grades_csv(results: Results) -> bytes:
 
 
 def junit_xml(results: Results) -> str:
-    suites = Element("testsuites", time="0")
-    suites.extend([_suite(learner) for learner in results.learners])
-    return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(suites, "unicode")}\n'
+    """A suite at a time, since the tree of a large class is slow to build."""
+    suites = "".join(tostring(_suite(learner), "unicode") for learner in results.learners)
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n<testsuites time="0">\n{suites}</testsuites>\n'
 
 
 def _suite(learner: LearnerResult) -> Element:

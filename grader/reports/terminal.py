@@ -6,6 +6,7 @@ import math
 import re
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from grader.reports.text import for_log, one_line
@@ -32,8 +33,11 @@ STATUSES = {
 }
 
 
+_wrap = lru_cache(maxsize=1024)(textwrap.wrap)  # it is slow, and a class repeats its messages
+
+
 def wrapped(text: str, indent: str = "", colour: str | None = None, first: str = "") -> list[Line]:
-    lines = textwrap.wrap(
+    lines = _wrap(
         one_line(text),
         WIDTH,
         initial_indent=first or indent,
