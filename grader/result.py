@@ -101,20 +101,11 @@ class Resemblance(Struct):
     exercises: list[str]
 
 
-class FileVersion(Struct):
-    path: str
-    """From the output folder."""
-    sha256: str
-
-
 class Results(Struct, kw_only=True):
     format: int = 1
     seed: int | None
     learners: list[LearnerResult]
-    adjustments_file: FileVersion | None = None
     resemblances: list[Resemblance] = []
-    earlier_lessons: list[str] = []
-    """Those that the last run did not grade. They may belong to another assignment."""
 
 
 def total(scores: list[int | None]) -> int | None:

@@ -19,6 +19,20 @@ def replace_file(path: Path, content: bytes | str) -> None:
         ) from error
 
 
+def update_file(path: Path, content: bytes | str) -> None:
+    """Leave a file alone that holds this already."""
+    data = content.encode() if isinstance(content, str) else content
+    if not holds(path, data):
+        replace_file(path, data)
+
+
+def holds(path: Path, content: bytes) -> bool:
+    try:
+        return path.read_bytes() == content
+    except OSError:
+        return False
+
+
 def require_unused(folder: Path) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise BadInput(f"{folder} already holds something, so nothing was written. Name a new one.")

@@ -30,9 +30,11 @@ def _check(parser: ArgumentParser) -> None:
 
 
 def _class(parser: ArgumentParser) -> None:
-    """Grade a class. Run it again to carry on, or to grade only what has changed."""
-    parser.add_argument("path", type=Path, metavar="PATH", help="the submissions")
-    parser.add_argument("--out", type=Path, metavar="DIR", required=True, help="for the results")
+    """Add PATH's new attempts to an assignment folder, then mark everyone in it."""
+    parser.add_argument("path", nargs="?", type=Path, metavar="PATH", help="the submissions")
+    parser.add_argument(
+        "--out", type=Path, metavar="DIR", required=True, help="the assignment folder"
+    )
     parser.add_argument("--roster", type=Path, metavar="FILE", help="a CSV of the whole class")
     _lessons(parser)
     parser.add_argument(
@@ -68,6 +70,9 @@ def _export(parser: ArgumentParser) -> None:
         _lessons(book)
         book.add_argument(
             "--out", type=Path, metavar="FILE", help=f"default: DIR/{name}-upload.csv"
+        )
+        book.add_argument(
+            "--no-sandbox", dest="confined", action="store_false", help="run the work unconfined"
         )
         book.set_defaults(run="instructor:gradebook")
     for name, out in (("gradescope", "autograder.zip"), ("classroom50", "autograder")):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import math
 import re
 from collections import defaultdict
@@ -10,12 +9,12 @@ from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.course.store import Store
 from grader.errors import BadInput, did_you_mean
 from grader.intake.files import is_source
 from grader.intake.tables import read_table
 from grader.kit.base import Kit, aliases
-from grader.result import TOTAL, Adjustment, ExerciseResult, FileVersion, LearnerResult, total
+from grader.result import TOTAL, Adjustment, ExerciseResult, LearnerResult, total
+from grader.writing import replace_file
 
 FILE = "adjustments.csv"
 COLUMNS = ("learner", "exercise", "value", "reason")
@@ -34,8 +33,9 @@ class Rule(NamedTuple):
 
 
 def read_rules(
-    path: Path, kit: Kit, ids: list[str], learners: set[str], store: Store
+    path: Path, kit: Kit, ids: list[str], learners: dict[str, str]
 ) -> dict[str, list[Rule]]:
+    """`learners` leads from each id that a learner has to the one on their row."""
     table = read_table(path, set(COLUMNS[:3]).issubset, ", ".join(COLUMNS))
     columns = [table.column(name) for name in COLUMNS]
     rules: dict[str, list[Rule]] = defaultdict(list)
@@ -49,8 +49,7 @@ def read_rules(
                 )
                 raise BadInput(f"There is no learner {learner} in this class.{hint}")
             rule = _rule(kit, ids, target, value, reason)
-            if rule.exercise == TOTAL:
-                _require_same_total(store, f"total {learner} {rule.value} {reason}", ids)
+            learner = learners[learner]
             earlier = (other for other in rules[learner] if other[:2] == rule[:2])
             if not isinstance(rule.value, Fraction) and any(earlier):
                 raise BadInput(f"An earlier line has adjusted {target} for {learner}. Keep one.")
@@ -60,14 +59,15 @@ def read_rules(
     return rules
 
 
-def _require_same_total(store: Store, row: str, ids: list[str]) -> None:
-    """A row about one week's total must not take in the next week's lessons unasked."""
-    now = ", ".join(ids)
-    if (then := store.remember(row, None) or store.remember(row, now)) != now:
-        raise BadInput(
-            f"This row was written when the total was that of {then}. Name a lesson in place of "
-            "total, or change the reason to apply it to the new total."
-        )
+def file_in(folder: Path, named: Path | None) -> Path:
+    """The adjustments file in use. A blank one is made where there is none."""
+    usual, blank = folder / FILE, ",".join(COLUMNS)
+    if not usual.exists():
+        if not named:
+            replace_file(usual, blank + "\n")
+    elif named and not usual.samefile(named) and usual.read_text("latin-1").strip() != blank:
+        raise BadInput(f"Both {usual} and {named} hold adjustments. Move them into one.")
+    return named or usual
 
 
 def _rule(kit: Kit, ids: list[str], target: str, value: str, reason: str) -> Rule:
@@ -100,12 +100,6 @@ def _is_lesson(kit: Kit, name: str) -> bool:
     """A name that could be either, such as softmax, is the exercise."""
     is_exercise = any(name in names for names in kit.exercise_names.values())
     return not is_exercise and any(name in aliases(id) for id in kit.ids)
-
-
-def version_of(path: Path, folder: Path) -> FileVersion:
-    path, folder = path.resolve(), folder.resolve()
-    place = path.relative_to(folder) if path.is_relative_to(folder) else path
-    return FileVersion(str(place), hashlib.sha256(path.read_bytes()).hexdigest())
 
 
 def picks(rules: list[Rule]) -> dict[str, str]:

@@ -15,7 +15,7 @@ from typing import Any
 
 from distributed import Client, KilledWorker, WorkerPlugin, get_worker
 
-from grader.course.pool import Pool, Terms, close_judges, grade_one
+from grader.course.pool import Pool, Terms, close_runners, grade_one
 from grader.errors import BadInput, GraderFault
 from grader.kit.locate import code_digest, kit_files
 from grader.result import LessonResult
@@ -39,7 +39,7 @@ class KitCopy(WorkerPlugin):
         zipfile.ZipFile(io.BytesIO(self.packed)).extractall(Path(worker.local_directory, self.name))
 
     def teardown(self, worker: Any) -> None:
-        close_judges(Path(worker.local_directory, self.name))
+        close_runners(Path(worker.local_directory, self.name))
         shutil.rmtree(Path(worker.local_directory, self.name), ignore_errors=True)
 
 

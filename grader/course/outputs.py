@@ -1,45 +1,35 @@
 """Write a class's reports into its output folder."""
 
-import hashlib
-import re
 from collections import Counter
 from pathlib import Path
 
 import msgspec
 
+from grader.course.handins import PLAIN_NAME, coded_name
 from grader.reports.pages import GENERATOR, feedback_page, overview_page
 from grader.reports.tables import grades_csv, junit_xml
 from grader.result import Results
-from grader.writing import replace_file
-
-# Safe on every file system and in a link. Windows keeps the others for devices.
-PLAIN_NAME = re.compile(r"(?i)(?!(con|prn|aux|nul|com\d|lpt\d)(\.|$))[a-z0-9][a-z0-9_.@-]{0,63}")
+from grader.writing import holds, replace_file, update_file
 
 
 def write_outputs(results: Results, folder: Path) -> None:
     pages = page_names([learner.id for learner in results.learners])
-    replace_file(folder / "results.json", msgspec.json.encode(results))
+    update_file(folder / "results.json", msgspec.json.encode(results))
     _write_feedback(results, pages, folder / "feedback")
-    replace_file(folder / "junit.xml", junit_xml(results))
-    replace_file(folder / "report.html", overview_page(results, pages))
+    update_file(folder / "junit.xml", junit_xml(results))
+    update_file(folder / "report.html", overview_page(results, pages))
     grades, table = grades_csv(results), folder / "grades.csv"
-    if table.is_file() and table.read_bytes() != grades:
+    if not holds(table, grades):
         for platform in ("canvas", "moodle"):  # so that outdated marks are never uploaded
             (folder / f"{platform}-upload.csv").unlink(missing_ok=True)
-    replace_file(table, grades)
+        replace_file(table, grades)
 
 
 def page_names(ids: list[str]) -> dict[str, str]:
     """A file name for each learner: their id, unless that is unsafe or only differs by case."""
     alike = Counter(id.lower() for id in ids)
-
-    def name(id: str) -> str:
-        if PLAIN_NAME.fullmatch(id) and alike[id.lower()] == 1:
-            return id
-        letters = re.sub(r"[^A-Za-z0-9]+", "-", id).strip("-")[:40]
-        return f"{letters or 'learner'}~{hashlib.sha256(id.encode()).hexdigest()[:12]}"
-
-    return {id: f"{name(id)}.html" for id in ids}
+    plain = {id for id in ids if PLAIN_NAME.fullmatch(id) and alike[id.lower()] == 1}
+    return {id: f"{id if id in plain else coded_name(id)}.html" for id in ids}
 
 
 def _write_feedback(results: Results, pages: dict[str, str], folder: Path) -> None:

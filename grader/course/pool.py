@@ -1,4 +1,4 @@
-"""Grade submissions side by side. Each process of the pool is a judge with its own template."""
+"""Grade submissions side by side. Each process of the pool has a runner of its own."""
 
 from __future__ import annotations
 
@@ -17,16 +17,17 @@ from typing import NamedTuple
 import numpy as np
 
 from grader.course.copying import add_code_hashes
-from grader.judge.judge import Judge
+from grader.grading import grade
+from grader.kit.base import Kit
 from grader.kit.locate import code_digest, kit_files, open_kit
 from grader.result import LessonResult
-from grader.runners.launch import require_confinement, start_runner
+from grader.runners.launch import Runner, require_confinement, start_runner
 from grader.runtime.limits import Limits
 from grader.submission import Submission
 
 
 class Terms(NamedTuple):
-    """What every judge of one run must share."""
+    """What every process of one run must share."""
 
     kit: Path
     settings: str
@@ -48,26 +49,25 @@ class Pool(NamedTuple):
     jobs: int
 
 
-_judges: dict[tuple[Terms, int], Judge] = {}
+_started: dict[tuple[Terms, int], tuple[Kit, Runner]] = {}
 
 
 def grade_one(terms: Terms, submission: Submission, ids: list[str]) -> list[LessonResult]:
-    if (key := (terms, threading.get_ident())) not in _judges:
-        launcher = start_runner(terms.limits, terms.sandbox, warm=True)
-        _judges[key] = Judge(
-            open_kit(terms.kit, terms.settings), launcher, terms.limits, terms.seed
-        )
+    if (key := (terms, threading.get_ident())) not in _started:
+        runner = start_runner(terms.limits, terms.sandbox, warm=True)
+        _started[key] = open_kit(terms.kit, terms.settings), runner
+    kit, runner = _started[key]
     if terms.sandbox:
-        require_confinement(_judges[key].launcher)
-    lessons = _judges[key].grade_lessons(submission, ids)
+        require_confinement(runner)
+    lessons = grade(submission, kit, runner, only=ids, seed=terms.seed).lessons
     add_code_hashes(lessons, submission)
     return lessons
 
 
-def close_judges(kit: Path) -> None:
+def close_runners(kit: Path) -> None:
     """For a process that outlives the run."""
-    for key in [key for key in list(_judges) if key[0].kit == kit]:
-        _judges.pop(key).launcher.close()
+    for key in [key for key in list(_started) if key[0].kit == kit]:
+        _started.pop(key)[1].close()
 
 
 @contextmanager
@@ -77,8 +77,8 @@ def local_pool(terms: Terms, jobs: int) -> Iterator[Pool]:
     try:
         yield Pool(lambda work, ids: pool.submit(grade_one, terms, work, ids), jobs)
     except BaseException:
-        for judge in multiprocessing.active_children():  # do not wait for what they are grading
-            judge.kill()
+        for child in multiprocessing.active_children():  # do not wait for what they are grading
+            child.kill()
         raise
     finally:
         pool.shutdown(cancel_futures=True)
@@ -91,7 +91,7 @@ def usable_cores() -> int:
 
 
 def _follow_parent() -> None:
-    """End when the run ends, even by kill -9. A judge's workers end with it."""
+    """End when the run ends, even by kill -9. A runner's workers end with it."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     parent = multiprocessing.parent_process()
     assert parent

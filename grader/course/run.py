@@ -1,122 +1,167 @@
-"""Grade a class: reuse each stored result that still holds, and store each new one at once."""
+"""A run on an assignment folder: add a download's new attempts, then mark everyone."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
-from dataclasses import dataclass, field
+import secrets
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager, closing
+from pathlib import Path
+from typing import NamedTuple
 
-from grader.course.adjustments import Rule, adjust, picks
-from grader.course.earlier import standing
-from grader.course.pool import Pool, Terms
-from grader.course.store import FACTS, Store, Stored
-from grader.errors import GraderFault
-from grader.intake.handins import HandIn
+from msgspec.structs import replace
+
+from grader.course import adjustments
+from grader.course.assignment import (
+    FILE,
+    FILES,
+    STORE,
+    Assignment,
+    locked,
+    prepare_for_git,
+    read_assignment,
+    save_assignment,
+)
+from grader.course.copying import resemblances
+from grader.course.handins import FOLDER, HandIns
+from grader.course.marking import Marking
+from grader.course.migration import OldFolder, read_old_folder
+from grader.course.outputs import write_outputs
+from grader.course.pool import Pool, Terms, local_pool, usable_cores
+from grader.course.roster import learners_of, read_roster, rows_by_id
+from grader.errors import BadInput
+from grader.intake.platforms import attempts_at
 from grader.judge.cache import Cache
-from grader.judge.score import unmarked
-from grader.kit.base import Kit
-from grader.result import LearnerResult, LessonResult, learner_result, lesson_result
-from grader.submission import Submission
+from grader.kit.locate import live, open_kit, read_settings
+from grader.result import LearnerResult, Results
 
-WAITING_PER_JOB = 3
-
-
-@dataclass
-class Task:
-    hand_in: HandIn
-    submission: Submission
-    fingerprints: dict[str, str]
-    kept: dict[str, Stored]
-    not_to_store: set[str]
+LISTED = 10
+Progress = Callable[[Iterable[LearnerResult], int, str], Iterable[LearnerResult]]
 
 
-@dataclass
-class ClassRun:
-    kit: Kit
-    terms: Terms
-    store: Store
-    chosen: list[str]
-    graded: int = 0
-    """How many learners had a lesson that needed grading."""
-    absent: int = 0
-    """How many keep the marks of work that is not among these submissions."""
-    rules: dict[str, list[Rule]] = field(default_factory=dict)
-    ids: list[str] = field(init=False)
+class Request(NamedTuple):
+    folder: Path
+    download: Path | None = None
+    lessons: Sequence[str] = ()
+    files: Mapping[str, Path] = {}
+    """By their keys in assignment.toml, as are the values."""
+    values: Mapping[str, float] = {}
+    sandbox: bool = True
+    jobs: int | None = None
+    scheduler: str | None = None
 
-    def __post_init__(self) -> None:
-        # Lessons graded here before stay in the results, whichever are chosen now.
-        wanted = {*self.chosen, *self.store.lessons().intersection(self.kit.select(None))}
-        self.ids = [id for id in self.kit.ids if id in wanted]
 
-    def results(self, hand_ins: list[HandIn], pool: Pool) -> Iterator[LearnerResult]:
-        """Yield each learner's result as it is ready."""
-        run = self.terms.fingerprint()
-        pending: dict[Future[list[LessonResult]], Task] = {}
-        try:
-            for hand_in in hand_ins:
-                task = self._task(run, hand_in)
-                if stale := [id for id in self.ids if id not in task.kept]:
-                    pending[pool.submit(task.submission, stale)] = task
-                else:
-                    yield self._result(task)
-                if len(pending) >= WAITING_PER_JOB * pool.jobs:
-                    yield from self._collect(pending)
-            while pending:
-                yield from self._collect(pending)
-        except BrokenExecutor as error:
-            raise GraderFault(
-                "One of the grader's own processes was ended. Run the same command to carry on."
-            ) from error
+def run_class(
+    request: Request, progress: Progress = lambda results, *_: results
+) -> tuple[Results, list[str]]:
+    """Return the results, which are also written, and what the instructor should be told."""
+    folder, download = request.folder, request.download
+    if download and download.resolve() in (folder.resolve(), (folder / FOLDER).resolve()):
+        raise BadInput("--out is the folder of submissions itself. Choose another.")
+    if not download and not any(
+        (folder / x).exists() for x in (FILE, FOLDER, STORE, "results.json")
+    ):
+        raise _empty(folder)
+    with locked(folder):
+        return _run(request, progress)
 
-    def _task(self, run: bytes, hand_in: HandIn) -> Task:
-        submission = hand_in.read(self.kit, picks(self.rules.get(hand_in.id, [])))
-        current = {
-            id: key.hex() for id, key in Cache(self.kit, run).keys(submission, self.ids).items()
-        }
-        earlier = self.store.load(hand_in.id)
-        results = [stored.result for stored in earlier.values()]
-        gone = standing(results, self.chosen, hand_in, submission)
-        self.absent += bool(gone)
-        kept = {
-            id: stored
-            for id, stored in earlier.items()
-            if _is_current(stored, current.get(id))
-            or (stored.result.handed_in and (id not in self.chosen or id in gone))
-        }
-        # Work of which nothing can be read must not push earlier marks out of the store.
-        marked = {one.id for one in results if one.file and one.score is not None}
-        is_unreadable = submission.unusable.keys() >= set(self.kit.ids) and not submission.modules
-        return Task(hand_in, submission, current, kept, marked if is_unreadable else set())
 
-    def _at_todays_points(self, result: LessonResult) -> LessonResult:
-        today = self.kit.lesson(result.id).exercises
-        if [(e.name, e.points) for e in today] == [(e.name, e.max_score) for e in result.exercises]:
-            return result
-        why = f"Its points have changed since it was marked. Grade {result.id} again, with -l."
-        return lesson_result(
-            result.id, result.file, [unmarked(e, "ungraded", why) for e in today], []
+def _run(request: Request, progress: Progress) -> tuple[Results, list[str]]:
+    folder, handins = request.folder, HandIns(request.folder)
+    is_first = not handins.attempts
+    assignment, old = _assignment(request, handins)
+    files = {name: assignment.file(name, folder) for name in FILES}
+    kit = live(open_kit(files["kit"], read_settings(files["settings"])), "Grading a class")
+    reported = old.reported if old and old.has_options and "settings" not in request.files else []
+    ids = assignment.choose_lessons(kit, [*reported, *request.lessons], folder)
+    people = read_roster(files["roster"]) if files["roster"] else []
+    known = {one.id for one in [*handins.attempts, *(old.attempts if old else ())]}
+    known |= {id for person in people for id in person.ids}
+    new = attempts_at(request.download, folder, kit.ids, known) if request.download else []
+    if not new and not known:
+        raise _empty(folder)
+    rules_file = adjustments.file_in(folder, files["adjustments"])
+
+    remarks = _save(assignment, old, handins, folder)
+    if superseded := handins.add(new):
+        names = ", ".join(superseded[:LISTED]) + ", ..." * bool(superseded[LISTED:])
+        remarks.append(
+            f"For {names}, this download holds an earlier attempt, and a later one counts. To go "
+            "back to it, pick its file in adjustments.csv."
         )
+    del new  # it holds the list of a whole download
 
-    def _collect(self, pending: dict[Future[list[LessonResult]], Task]) -> Iterator[LearnerResult]:
-        for future in wait(pending, return_when=FIRST_COMPLETED).done:
-            task = pending.pop(future)
-            new = {one.id: Stored(task.fingerprints[one.id], one) for one in future.result()}
-            self.store.save(task.submission.id, [new[id] for id in new.keys() - task.not_to_store])
-            task.kept |= new
-            self.graded += 1
-            yield self._result(task)
+    learners = learners_of(handins.attempts, people)
+    rules = adjustments.read_rules(rules_file, kit, ids, rows_by_id(learners))
+    terms = Terms(
+        kit.root, kit.settings, assignment.seed or 0, assignment.limits(), request.sandbox
+    )
+    cache = Cache(kit, terms.fingerprint(), folder / STORE)
+    with closing(cache), _pool(request, terms, len(learners)) as pool:
+        marking = Marking(kit, ids, cache, rules)
+        ready = progress(marking.results(learners, pool), len(learners), "learner")
+        results = Results(seed=terms.seed, learners=sorted(ready, key=lambda one: one.id))
+    results.resemblances = resemblances(results.learners, kit)
+    write_outputs(results, folder)
 
-    def _result(self, task: Task) -> LearnerResult:
-        submission = task.submission
-        lessons = [self._at_todays_points(task.kept[id].result) for id in self.ids]
-        handed_in = submission.handed_in or any(lesson.handed_in for lesson in lessons)
-        learner = learner_result(submission.id, lessons, submission.notes, handed_in)
-        for fact in FACTS:
-            setattr(learner, fact, getattr(task.hand_in, fact))
-        learner.doubts = learner.doubts + submission.doubts
-        adjust(learner, self.rules.get(learner.id, []))
-        return learner
+    chooser = f", as {assignment.settings} chooses" if kit.course == ids else ""
+    names = f"all {len(ids)}" if ids == kit.ids and ids[LISTED:] else ", ".join(ids)
+    remarks.insert(0, f"Lessons that count{chooser}: {names}.")
+    if not is_first and (reused := len(learners) - marking.graded):
+        remarks.append(f"Graded {marking.graded} of {len(learners)} now. {reused} had not changed.")
+    return results, remarks
 
 
-def _is_current(stored: Stored, fingerprint: str | None) -> bool:
-    return stored.fingerprint == fingerprint and stored.result.score is not None
+def _assignment(request: Request, handins: HandIns) -> tuple[Assignment, OldFolder | None]:
+    """What the folder says, with what this run is given in its place."""
+    folder, old = request.folder, None
+    if (folder / FILE).exists():
+        assignment = read_assignment(folder)
+    elif any(one.run for one in handins.attempts):
+        raise BadInput(
+            f"{folder / FILE} is gone, and marks depend on it. Restore it, or make an empty one "
+            "and give every option again."
+        )
+    else:
+        old = read_old_folder(folder)
+        assignment = old.assignment if old else Assignment()
+    assignment = replace(assignment, **request.values)
+    for name, path in request.files.items():
+        assignment.name_file(name, path, folder)
+    if assignment.seed is None:
+        assignment.seed = secrets.randbits(53)  # the most that every reader of JSON keeps whole
+    return assignment, old
+
+
+def _save(
+    assignment: Assignment, old: OldFolder | None, handins: HandIns, folder: Path
+) -> list[str]:
+    """An old folder is left as it was until assignment.toml is there, so a kill loses nothing."""
+    prepare_for_git(folder)
+    for attempt in old.attempts if old else ():
+        handins.keep(attempt, [])
+    save_assignment(assignment, folder)
+    if not old:
+        return []
+    for path in sorted(folder.glob(f"{STORE}*"), reverse=True):
+        path.unlink()
+    lost = "" if old.has_options else " Its options were lost with its store, so give them again."
+    return [
+        "This folder was made by release 0.1.0, which kept no work. Its marks stand until you "
+        f"grade their downloads again, oldest first.{lost}"
+    ]
+
+
+def _empty(folder: Path) -> BadInput:
+    return BadInput(f"{folder} holds no work yet. Add some with `grade class PATH --out {folder}`.")
+
+
+def _pool(request: Request, terms: Terms, learners: int) -> AbstractContextManager[Pool]:
+    if not request.scheduler:
+        return local_pool(terms, min(request.jobs or usable_cores(), learners))
+    try:
+        from grader.course.cluster import cluster_pool
+    except ImportError as error:
+        raise BadInput(
+            '--scheduler needs Dask. In the clone, run: pip install ".[dask]"'
+        ) from error
+    return cluster_pool(request.scheduler, terms)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import IO
 
@@ -16,26 +15,44 @@ class Unreadable(Exception):
     """One file cannot be read. The message follows the file's name: "is empty"."""
 
 
-class Entry(ABC):
+class Entry:
     name: str
-    is_dir: bool
+    path: str = ""
+    """From the top of what was handed in, with forward slashes."""
+    is_dir: bool = False
     is_link: bool = False
     packed_size: int | None = None
     """For an entry of a zip, what it would unpack to."""
 
-    @abstractmethod
-    def children(self) -> list[Entry]: ...
+    def at(self, path: str) -> Entry:
+        self.path = path
+        return self
 
-    @abstractmethod
-    def open(self) -> IO[bytes]: ...
+    def children(self) -> list[Entry]:
+        return []
 
-    @abstractmethod
+    def open(self) -> IO[bytes]:
+        raise NotImplementedError
+
     def read(self, limit: int) -> bytes:
         """Raise Unreadable if it is larger than the limit."""
+        with self.open() as file:
+            require_size(os.fstat(file.fileno()).st_size, limit)
+            return file.read()
 
     def stamp(self) -> object:
         """Differs once the file has been saved again."""
         return None
+
+
+class Unread(Entry):
+    """A file of which only the path is known, and why it cannot be read."""
+
+    def __init__(self, path: str, reason: str) -> None:
+        self.name, self.path, self._reason = path.rpartition("/")[2], path, reason
+
+    def open(self) -> IO[bytes]:
+        raise Unreadable(self._reason)
 
 
 class OnDisk(Entry):
@@ -62,11 +79,6 @@ class OnDisk(Entry):
             return open(self._place, "rb")
         except OSError as error:
             raise Unreadable(f"cannot be opened: {error.strerror}") from error
-
-    def read(self, limit: int) -> bytes:
-        with self.open() as file:
-            require_size(os.fstat(file.fileno()).st_size, limit)
-            return file.read()
 
     def stamp(self) -> object:
         try:

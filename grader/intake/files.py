@@ -1,13 +1,11 @@
-"""List the files in a hand-in that could be a learner's work, within the stated limits."""
+"""List the files in an attempt that could be a learner's work, within the stated limits."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator
-from functools import partial
+from collections.abc import Collection, Iterator
 from pathlib import Path
-from typing import NamedTuple
 
-from grader.intake.entries import Entry, OnDisk, Refused, Unreadable
+from grader.intake.entries import Entry, OnDisk, Refused, Unread, Unreadable
 
 MAX_DEPTH = 20
 MAX_ZIP_DEPTH = 3
@@ -18,13 +16,6 @@ NOTEBOOKS = (".ipynb", ".ipynb.txt", ".ipynb.json")
 SOURCES = (".py", ".py.txt", *NOTEBOOKS)
 OTHER_ARCHIVES = (".7z", ".rar", ".tar", ".tar.gz", ".tgz")
 DOCUMENTS = (".doc", ".docx", ".html", ".odt", ".pdf", ".rtf", ".txt")
-
-
-class File(NamedTuple):
-    path: str
-    """From the top of the submission, with forward slashes."""
-    read: Callable[[int], bytes]
-    stamp: Callable[[], object] = lambda: None
 
 
 def is_source(name: str) -> bool:
@@ -43,11 +34,11 @@ def could_be_work(name: str) -> bool:
     return is_source(name) or is_zip(name) or name.lower().endswith(OTHER_ARCHIVES)
 
 
-def files_at(path: Path, zips: bool = True) -> list[File]:
+def files_at(path: Path, zips: bool = True) -> list[Entry]:
     return files_in([OnDisk(path)], zips)
 
 
-def files_in(entries: list[Entry], zips: bool = True) -> list[File]:
+def files_in(entries: list[Entry], zips: bool = True) -> list[Entry]:
     """The files of what was handed in. Where that is one folder or zip, paths start inside it."""
     walk = Walk(zips)
     found = walk.entry(entries[0], "", 0) if len(entries) == 1 else walk.folder(entries, "", 0)
@@ -59,13 +50,13 @@ class Walk:
         self._zips = zips
         self._zip_depth = self._zips_opened = self._files = self._unpacked = 0
 
-    def folder(self, entries: list[Entry], prefix: str, depth: int) -> Iterator[File]:
+    def folder(self, entries: list[Entry], prefix: str, depth: int) -> Iterator[Entry]:
         names = {entry.name for entry in entries}
         if depth > MAX_DEPTH:
             raise Refused(f"Its folders are nested more than {MAX_DEPTH} deep.")
         if ".." in names:
             raise Refused("Its zip holds a name that leads outside it. Zip the folder again.")
-        if prefix and is_environment(names):
+        if prefix and (ENVIRONMENT_MARKS & names or names >= ASSIGNMENT_MARKS):
             return
         for entry in entries:
             name = entry.name
@@ -74,7 +65,7 @@ class Walk:
             if not (is_litter(name) or (entry.is_dir and is_other_folder(name, names))):
                 yield from self.entry(entry, prefix + name, depth + 1)
 
-    def entry(self, entry: Entry, path: str, depth: int) -> Iterator[File]:
+    def entry(self, entry: Entry, path: str, depth: int) -> Iterator[Entry]:
         inside, path = f"{path}/" if path else "", path or entry.name
         self._count(entry, path)
         if entry.is_dir:
@@ -82,11 +73,11 @@ class Walk:
         elif is_zip(entry.name):
             yield from self._zip(entry, path, inside, depth)
         elif entry.name.lower().endswith(OTHER_ARCHIVES):
-            yield File(path, partial(_refuse, "is a kind of archive that is not read. Use a zip"))
+            yield Unread(path, "is a kind of archive that is not read. Use a zip")
         elif is_source(path) or is_document(path) or (entry.is_link and "." not in entry.name):
-            yield File(path, entry.read, entry.stamp)
+            yield entry.at(path)
 
-    def _zip(self, entry: Entry, path: str, inside: str, depth: int) -> Iterator[File]:
+    def _zip(self, entry: Entry, path: str, inside: str, depth: int) -> Iterator[Entry]:
         from grader.intake.archives import open_zip
 
         self._zips_opened += 1
@@ -95,7 +86,7 @@ class Walk:
         try:
             entries = open_zip(entry).children()
         except Unreadable as error:
-            yield File(path, partial(_refuse, str(error)))
+            yield Unread(path, str(error))
             return
         self._zip_depth += 1
         yield from self.folder(entries, inside, depth)
@@ -112,14 +103,11 @@ class Walk:
             raise Refused(f"It holds more than {MAX_FILES} source files. Hand in only the lessons.")
 
 
-def _refuse(reason: str, limit: int) -> bytes:
-    raise Unreadable(reason)
-
-
 ANYWHERE = {"__MACOSX", "__pycache__", "node_modules", "site-packages", "dist-packages"}
 IN_WORK = {"grader", "tests"}
 BESIDE_EXERCISES = {"benchmarks", "build", "corpora", "demos", "docs", "examples", "scripts"}
 ENVIRONMENT_MARKS = {"pyvenv.cfg", "conda-meta"}
+ASSIGNMENT_MARKS = {"assignment.toml", "handins"}
 KIT_MARKS = {"exercises", "corpora", "grader"}
 
 
@@ -133,7 +121,3 @@ def is_other_folder(name: str, siblings: Collection[str]) -> bool:
     if name.lower() == "solutions":
         return not KIT_MARKS.isdisjoint(siblings)
     return name in IN_WORK or (name in BESIDE_EXERCISES and "exercises" in siblings)
-
-
-def is_environment(names: Collection[str]) -> bool:
-    return not ENVIRONMENT_MARKS.isdisjoint(names)

@@ -1,50 +1,53 @@
-"""What one learner handed in."""
+"""An attempt: the files that one learner handed in at one time, with the platform's facts."""
 
 from __future__ import annotations
 
 from contextlib import suppress
-from dataclasses import dataclass, field
 from pathlib import Path
+
+from msgspec import Struct
 
 from grader.errors import BadInput, as_fault
 from grader.intake.entries import Entry, OnDisk, Refused, Unreadable
-from grader.intake.files import File, files_in, is_source
-from grader.intake.matching import match_files, stem
+from grader.intake.files import files_in, is_source
+from grader.intake.matching import Matching, put_together, stem
 from grader.intake.outline import Outline
 from grader.intake.sources import read_source
 from grader.kit.base import Kit
-from grader.submission import Submission, Unusable
+from grader.submission import Submission
 
 
-@dataclass
-class HandIn:
-    """Its files are listed only when it is read, so that a large class takes little memory."""
-
+class Facts(Struct, omit_defaults=True, forbid_unknown_fields=True):
     id: str
-    entries: list[Entry]
     name: str = ""
-    late: bool = False
     platform: str = ""
+    time: str = ""
+    """When the platform received it, written so that later times sort later."""
+    order: int = 0
+    """From a platform that gives no time, a number that grows with each upload."""
+    late: bool = False
     group: str = ""
     """The same for all who handed in one piece of work together."""
-    left_group: bool = False
-    """Whether they were in another group when this class was last graded."""
-    aliases: list[str] = field(default_factory=list)
+    aliases: list[str] = []
     """What else a roster may know this learner by."""
-    notes: list[str] = field(default_factory=list)
-    doubts: list[str] = field(default_factory=list)
+    doubts: list[str] = []
+
+
+class Attempt(Facts, kw_only=True):
+    """Its files are listed only when it is read, so that a large class takes little memory."""
+
+    entries: list[Entry]
     zips: bool = True
 
-    def read(self, kit: Kit, picks: dict[str, str] | None = None) -> Submission:
-        """`picks` holds the file that an instructor chose for a lesson."""
+    def files(self) -> tuple[list[Entry], str]:
+        """The files that could be work, or else why the whole attempt is refused."""
         try:
-            submission = match_files(self.id, files_in(self.entries, self.zips), kit, picks or {})
+            return files_in(self.entries, self.zips), ""
         except Exception as error:  # whatever it is, the class goes on
-            reason = str(error) if isinstance(error, Refused) else as_fault(error)
-            unusable = dict.fromkeys(kit.ids, Unusable(reason))
-            submission = Submission(id=self.id, unusable=unusable, notes=[reason])
-        submission.notes += self.notes
-        return submission
+            return [], str(error) if isinstance(error, Refused) else as_fault(error)
+
+    def read(self, kit: Kit) -> Submission:
+        return put_together(self.id, [Matching(kit, *self.files())], kit.ids, {}).submission
 
 
 def entry_at(path: Path) -> Entry:
@@ -53,10 +56,11 @@ def entry_at(path: Path) -> Entry:
     return OnDisk(path)
 
 
-def hand_in_at(path: Path) -> HandIn:
+def hand_in_at(path: Path) -> Attempt:
     entry = entry_at(path)
     is_one_file = not entry.is_dir and is_source(entry.name)
-    return HandIn(entry.name, _with_imports(entry, OnDisk(path.parent)) if is_one_file else [entry])
+    entries = _with_imports(entry, OnDisk(path.parent)) if is_one_file else [entry]
+    return Attempt(entry.name, entries=entries)
 
 
 def _with_imports(file: Entry, folder: Entry) -> list[Entry]:
@@ -66,12 +70,12 @@ def _with_imports(file: Entry, folder: Entry) -> list[Entry]:
         others = [e for e in folder.children() if is_source(e.name) and e.name != file.name]
         for entry in entries:
             with suppress(Unreadable):
-                imported = Outline(read_source(File(entry.name, entry.read))).imported
+                imported = Outline(read_source(entry.at(entry.name))).imported
                 entries += [e for e in others if stem(e.name) in imported and e not in entries]
     return entries
 
 
-def work_in(workspace: Path) -> HandIn:
+def work_in(workspace: Path) -> Attempt:
     """A zip in a workspace is an earlier pack, not the work."""
     entry = entry_at(workspace)
-    return HandIn(entry.name, [entry], zips=False)
+    return Attempt(entry.name, entries=[entry], zips=False)

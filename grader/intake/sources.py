@@ -10,8 +10,8 @@ from importlib.util import decode_source
 import msgspec
 from msgspec import Raw, Struct
 
-from grader.intake.entries import Unreadable
-from grader.intake.files import NOTEBOOKS, File
+from grader.intake.entries import Entry, Unreadable
+from grader.intake.files import NOTEBOOKS
 from grader.submission import Cell, Source
 
 MAX_CODE = 2**20
@@ -19,7 +19,7 @@ MAX_NOTEBOOK = 100 * 2**20
 SAVE_AS_UTF8 = "Save it again with the encoding UTF-8"
 
 
-def read_source(file: File) -> Source:
+def read_source(file: Entry) -> Source:
     if file.path.lower().endswith(NOTEBOOKS):
         return notebook_source(file.path, file.read(MAX_NOTEBOOK))
     data = file.read(MAX_CODE)
@@ -33,6 +33,20 @@ def read_source(file: File) -> Source:
             f"is not UTF-8, or not in the encoding that it names. {SAVE_AS_UTF8}"
         ) from error
     return Source(file.path, (Cell(text),))
+
+
+def without_outputs(file: Entry) -> bytes:
+    """A file's bytes, or for a notebook a valid one with only the text of its cells."""
+    if not file.path.lower().endswith(NOTEBOOKS):
+        return file.read(MAX_CODE)
+    unrun: dict[str, object] = {"execution_count": None, "outputs": []}
+    cells = [
+        {"cell_type": kind if kind in ("code", "raw") else "markdown", "source": text}
+        | {"metadata": {}, **(unrun if kind == "code" else {})}
+        for kind, text in read_cells(file.read(MAX_NOTEBOOK))
+    ]
+    notebook = {"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}
+    return msgspec.json.format(msgspec.json.encode(notebook), indent=1) + b"\n"
 
 
 MAX_CELLS = 5000

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from grader.errors import BadInput
-from grader.intake.handins import HandIn
+from grader.intake.handins import Attempt
 from grader.kit.base import Kit
 from grader.kit.declare import Exercise
 from grader.learner.workspace import STATE
@@ -26,7 +26,7 @@ from grader.submission import Submission
 QUESTION = re.compile(r'^\d\. (.+?)(?=^\d\. |^""")', re.MULTILINE | re.DOTALL)
 
 
-def read_work(hand_in: HandIn, kit: Kit) -> Submission:
+def read_work(hand_in: Attempt, kit: Kit) -> Submission:
     submission = hand_in.read(kit)
     if not submission.handed_in:
         raise BadInput(

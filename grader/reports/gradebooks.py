@@ -80,11 +80,6 @@ def read_moodle(path: Path, column: str | None) -> Gradebook:
 def for_lessons(results: Results, names: list[str] | None) -> list[LearnerResult]:
     """Each learner's total over the named lessons, or over all."""
     ids = [lesson.id for lesson in results.learners[0].lessons]
-    if not names and results.earlier_lessons:
-        raise BadInput(
-            "These results come from runs on different lessons. Name those that count in this "
-            f"column, from: {' '.join(f'-l {id}' for id in ids)}"
-        )
     wanted = {find_lesson(name, ids) for name in names or ids}
     if len(wanted) == len(ids):
         return results.learners
@@ -139,7 +134,7 @@ def _places(book: Gradebook, learners: list[LearnerResult], platform: str) -> li
     groups = set() if column is None else {row.cells[column].strip() for row in book.rows} - {""}
 
     def places(learner: LearnerResult) -> list[int]:
-        if learner.platform != platform or learner.group:
+        if learner.platform != platform:
             return every.get(learner.id.casefold(), [])
         return [] if learner.name in groups else own.get(learner.id, [])  # a group's id is nobody's
 

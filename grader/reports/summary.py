@@ -27,9 +27,7 @@ def mark(learner: LearnerResult) -> str:
     return points(learner) if learner.status == "graded" else learner.status
 
 
-def class_summary(
-    results: Results, graded: int, absent: int, left_out: int, folder: Path
-) -> Iterator[Line]:
+def class_summary(results: Results, remarks: list[str], folder: Path) -> Iterator[Line]:
     learners = results.learners
     if len(learners) <= LISTED:
         width = min(50, max(len(one_line(learner.id)) for learner in learners))
@@ -38,19 +36,10 @@ def class_summary(
             yield Line(f"{one_line(learner.id):{width}}  {mark(learner):>12}{flags}")
         yield Line()
     yield from wrapped(headline(results))
-    if reused := len(learners) - graded:
-        yield from wrapped(
-            f"Graded {graded} of {len(learners)} now. {reused} had not changed, so their results "
-            "were kept."
-        )
+    for remark in remarks:
+        yield from wrapped(remark)
     if looks := needing_a_look(results):
         yield Line(f"Needing a look ({len(looks)}):", "yellow")
     for id, why in looks[:LOOKS_LISTED]:
         yield from wrapped(f"{id}: {why}", "    ", first="  ")
-    if absent:
-        words = f"For {counted(absent, 'learner')}, work that was graded here before is not among "
-        yield from wrapped(f"{words}these submissions. Its marks stand.", colour="yellow")
-    if left_out:
-        words = f"Left out: {counted(left_out, 'id')} graded here before, but now neither among "
-        yield from wrapped(f"{words}the submissions nor a row of the roster.", colour="yellow")
     yield from wrapped(f"Open {folder / 'report.html'} for more.")

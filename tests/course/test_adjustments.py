@@ -53,7 +53,7 @@ def test_it_survives_regrading_is_made_once_and_shows_everywhere(course):
     for name in ("grades.csv", "report.html", "feedback/007.html"):
         assert "8 became 4" in (course / "out" / name).read_text(encoding="utf-8")
     (course / "out/store.sqlite").unlink()
-    grade("class", "class", "--out", "out", "-l", 1, "--adjustments", "mine.csv", cwd=course)
+    grade("class", "--out", "out", cwd=course)
     assert results_in(course / "out")["007"]["score"] == 24
 
 
@@ -84,13 +84,7 @@ def test_settings_choose_lessons_and_points(tmp_path):
         done = grade("class", "class", "--out", "out", "--settings", "course.toml", cwd=tmp_path)
         assert f"{total}/{total}" in done.stdout
     forgotten = grade("class", "class", "--out", "out", cwd=tmp_path).stdout
-    assert "50/50" in forgotten and "--settings" in forgotten
-
-
-def test_another_class_does_not_replace_the_results(course):
-    scores(course)
-    write(course, solved(PROBABILITIES, folder="other/z/"))
-    assert "other learners" in refused("class", "other", "--out", "out", cwd=course)
+    assert "50/50" in forgotten and "course.toml chooses" in forgotten
 
 
 @pytest.mark.parametrize(

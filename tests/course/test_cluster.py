@@ -37,15 +37,15 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_results(tmp_path, cluster
     grade("kit", "new", tmp_path / "kit")
     bodies = ["return [sum(x[: i + 1]) for i in range(len(x))]", "return x", f"open({__file__!r})"]
     for number in range(150):
-        text = f"def running_totals(x):\n    {bodies[number % 3]}\n"
+        text = f"def running_totals(x):\n    {bodies[number % 3]}  # {number}\n"
         write(tmp_path, {f"class/s{number}/ex01_first_steps.py": text})
     command = ["class", "class", "--kit", "kit", "--seed", "7", "--out"]
     grade(*command, "local", cwd=tmp_path)
     with subprocess.Popen(
         [*GRADE, *command, "remote", "--scheduler", address], cwd=tmp_path
     ) as run:
-        log = tmp_path / "remote/store.sqlite-wal"
-        while run.poll() is None and not (log.exists() and log.stat().st_size > 200_000):
+        log = tmp_path / "remote/store.sqlite"
+        while run.poll() is None and not (log.exists() and log.stat().st_size > 40_000):
             time.sleep(0.01)
         assert run.poll() is None
         workers[0].kill()

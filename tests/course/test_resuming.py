@@ -3,10 +3,9 @@
 import os
 import random
 import signal
-import sqlite3
 import subprocess
 import time
-from contextlib import closing, suppress
+from contextlib import suppress
 from functools import partial
 
 import psutil
@@ -26,12 +25,15 @@ from support import (
     write,
 )
 
+from grader.course.assignment import locked
+
 THREE = ("-l", 1, "-l", 2, "-l", 3, "--seed", 7)
 
 
 def make_class(folder, size):
     for number in range(size):
-        write(folder / f"s{number:03}", solved(COUNTING, PROBABILITIES, GREEDY))
+        files = solved(COUNTING, PROBABILITIES, GREEDY).items()
+        write(folder / f"s{number:03}", {name: f"{text}# {number}" for name, text in files})
     return folder
 
 
@@ -44,10 +46,10 @@ def run(tmp_path):
 def test_a_rerun_grades_only_what_changed(run, tmp_path):
     assert "had not changed" not in run(*THREE)
     assert "Graded 0 of 3" in run(*THREE)
-    write(tmp_path / "class/s001", {f"{PROBABILITIES}.py": KIT.stub(PROBABILITIES)})
+    write(tmp_path / "class/s001", {f"{PROBABILITIES}.py": KIT.solution(PROBABILITIES)})
     assert "Graded 1 of 3" in run(*THREE)
     scores = [lesson["score"] for lesson in results_in(tmp_path / "out")["s001"]["lessons"]]
-    assert scores == [30, 0, 0]  # lesson 3 imports lesson 2
+    assert scores == [30, 30, 20]
 
 
 @pytest.mark.parametrize("change", [("--seed", 8), ("--time-limit", 4), ("--no-sandbox",)])
@@ -57,7 +59,7 @@ def test_other_terms_mean_a_regrade(run, change):
 
 
 def test_what_was_ungraded_is_tried_again(run, tmp_path):
-    (tmp_path / "class/s001" / f"{PROBABILITIES}.py").unlink()
+    write(tmp_path / "class/s001", {f"{PROBABILITIES}.py": b"\0"})
     assert "needs_review" in run(*THREE)
     assert "Graded 1 of 3" in run(*THREE)
 
@@ -74,8 +76,7 @@ def test_grading_one_lesson_keeps_the_others(run, tmp_path, store_is_lost):
 
 def test_two_runs_do_not_share_a_folder(run, tmp_path):
     run(*THREE)
-    with closing(sqlite3.connect(tmp_path / "out/store.sqlite")) as other:
-        other.execute("BEGIN EXCLUSIVE")
+    with locked(tmp_path / "out"):
         assert "Another run" in refused("class", tmp_path / "class", "--out", tmp_path / "out")
 
 

@@ -14,8 +14,9 @@ from support import (
     zipped,
 )
 
-from grader.intake.classes import class_at
-from grader.intake.roster import read_roster, with_roster
+from grader.course.handins import HandIns
+from grader.course.roster import learners_of, read_roster
+from grader.intake.platforms import attempts_at
 
 TIE = with_code(PROBABILITIES, "def most_likely(row):\n    return max(row, key=row.get)")
 WORK = {f"{PROBABILITIES}.py": TIE, f"{GREEDY}.py": KIT.solution(GREEDY)}
@@ -90,10 +91,10 @@ def test_one_set_of_answers_gets_one_score_in_every_download(tmp_path, name):
 
 
 def learners_in(folder, files, roster=None):
-    hand_ins = class_at(write(folder / "class", files), folder / "out", KIT.ids)
-    if roster is not None:
-        hand_ins = with_roster(hand_ins, read_roster(write(folder, {"r.csv": roster}) / "r.csv"))
-    return {hand_in.id: hand_in for hand_in in hand_ins}
+    handins = HandIns(folder / "out")
+    handins.add(attempts_at(write(folder / "class", files), folder / "out", KIT.ids, ()))
+    people = read_roster(write(folder, {"r.csv": roster}) / "r.csv") if roster else []
+    return {one.id: one for one in learners_of(HandIns(folder / "out").attempts, people)}
 
 
 @pytest.mark.parametrize("name", [*DOWNLOADS][2:])
@@ -102,9 +103,19 @@ def test_an_unpacked_download_is_recognised_too(tmp_path, name):
     assert sorted(learners_in(tmp_path, files)) == [id for id, _, _ in expected]
 
 
-def test_of_several_attempts_the_latest_counts_with_a_note(tmp_path):
-    [note] = learners_in(tmp_path, DOWNLOADS["blackboard"][0])["a_one"].notes
-    assert "Of 2 attempts" in note and "2027-01-02" in note
+def test_every_attempt_is_kept_in_the_platforms_order(tmp_path):
+    attempts = learners_in(tmp_path, DOWNLOADS["blackboard"][0])["a_one"].attempts
+    assert [one.time for one in attempts] == ["2027-01-01T09:05:00", "2027-01-02T08:00:00"]
+
+
+def test_gradescopes_times_are_compared_across_a_change_of_clocks(tmp_path):
+    first = GRADESCOPE.replace("09:00:00.000000000 Z", "01:50:00.000000000 -07:00")
+    second = GRADESCOPE.replace("09:00:00.000000000 Z", "01:10:00.000000000 -08:00")
+    files = under("submission_1/") | under("submission_2/", STUBS)
+    files["submission_metadata.yml"] = first + second.replace("submission_1", "submission_2")
+    attempts = learners_in(tmp_path, files)["0012"].attempts
+    assert [one.time[11:16] for one in attempts] == ["08:50", "09:10"]
+    assert attempts[0].group == "0012 + b@example.invalid"
 
 
 @pytest.mark.parametrize(
@@ -142,7 +153,7 @@ def test_one_learners_folder_is_not_taken_for_a_class(tmp_path):
 )
 def test_a_roster_adds_those_who_handed_in_nothing(tmp_path, roster):
     found = learners_in(tmp_path, under("007/") | under("z/"), roster)
-    assert [(id, one.name, len(one.entries)) for id, one in found.items()] == [
+    assert [(id, one.name, len(one.attempts)) for id, one in found.items()] == [
         ("007", "Ñ, 学生", 1),
         ("b", "B", 0),
         ("z", "", 1),

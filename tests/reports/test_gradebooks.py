@@ -106,7 +106,11 @@ def test_outdated_marks_are_never_uploaded(tmp_path):
     grade(*regrade, cwd=tmp_path)
     exported(tmp_path, "moodle", MOODLE)
     write(tmp_path, {"out/adjustments.csv": "learner,exercise,value\n1111,total,15"})
-    assert "again" in refused("export", "moodle", "out", "book.csv", cwd=tmp_path)
+    assert exported(tmp_path, "moodle", MOODLE)[0][1][3] == "10.00"
+    write(tmp_path, {"out/adjustments.csv": "learner,exercise,value"})
     grade(*regrade, cwd=tmp_path)
     assert not (tmp_path / "out/moodle-upload.csv").exists()
-    assert exported(tmp_path, "moodle", MOODLE)[0][1][3] == "10.00"
+    write(tmp_path, {"out/results.json": "{"})
+    [kept] = tmp_path.glob("out/handins/1111/*/*.py")
+    kept.write_text(KIT.solution(PROBABILITIES), encoding="utf-8")
+    assert exported(tmp_path, "moodle", MOODLE)[0][1][3] == "20.00"
