@@ -8,7 +8,7 @@ inputs:
     description: A whole number for the hidden cases. Keep it in a secret.
     required: true
   out:
-    description: The folder for the results
+    description: The assignment folder, which gets the work and the results
     default: results
   settings:
     description: A settings file that chooses lessons and points

@@ -68,7 +68,7 @@ def put_together(
     for lesson in attempts[0].kit.ids if attempts else ():
         doubts = submission.doubts if lesson in lessons else []
         offers = [one for attempt in attempts if (one := attempt.find(lesson, imported))]
-        latest = _latest(offers, attempts, imported, lesson in marked, doubts)
+        latest = _latest(offers, attempts, lesson in marked, doubts)
         if (pick := picks.get(lesson)) and (latest or lesson not in marked):
             latest = _picked(pick, lesson, latest, attempts, doubts)
         if latest:
@@ -79,11 +79,7 @@ def put_together(
 
 
 def _latest(
-    offers: list[Found],
-    attempts: list[Matching],
-    imported: set[str],
-    marked: bool,
-    doubts: list[str],
+    offers: list[Found], attempts: list[Matching], marked: bool, doubts: list[str]
 ) -> Found | None:
     if len(attempts) == 1 and not marked:
         return offers[0] if offers else None
@@ -91,7 +87,7 @@ def _latest(
     passed_over: list[str] = []
     for offer in offers:
         if offer.is_work():
-            if not (work and _is_helper(offer, work, imported)):
+            if not (work and _is_helper(offer, work, attempts)):
                 work, passed_over = offer, []
         elif isinstance(offer.what, Outline):
             stub = offer
@@ -109,11 +105,13 @@ def _latest(
     return work if work or marked else guess or stub
 
 
-def _is_helper(offer: Found, work: Found, imported: set[str]) -> bool:
+def _is_helper(offer: Found, work: Found, attempts: list[Matching]) -> bool:
     """A helper that is sent again alone may look like the lesson whose functions it holds."""
-    path = offer.what.path or ""
-    is_other = module_name(path) != module_name(work.what.path or "")
-    return is_other and module_name(path) in imported and not offer.attempt.named.get(path)
+    name = module_name(offer.what.path or "")
+    if offer.lesson in offer.attempt.named.values() or name == module_name(work.what.path or ""):
+        return False
+    earlier = attempts[: attempts.index(offer.attempt)]
+    return any(name in file.imported for one in earlier for file in one.outlines.values())
 
 
 def _picked(
