@@ -106,7 +106,7 @@ def picks(rules: list[Rule]) -> dict[str, str]:
     return {rule.lesson: rule.value for rule in rules if isinstance(rule.value, str)}
 
 
-def adjust(learner: LearnerResult, rules: list[Rule]) -> None:
+def adjust(learner: LearnerResult, rules: list[Rule], has_resubmitted: bool) -> None:
     """The parts come first, so that a penalty on a lesson or the total includes new points."""
     lessons = {lesson.id: lesson for lesson in learner.lessons}
     for rule in sorted(rules, key=lambda rule: {WHOLE_LESSON: 1, TOTAL: 2}.get(rule.exercise, 0)):
@@ -130,6 +130,9 @@ def adjust(learner: LearnerResult, rules: list[Rule]) -> None:
                 learner.score = total([one.score for one in learner.lessons])
         if learner.score is not None:
             learner.status = "graded"
+        if has_resubmitted and isinstance(rule.value, int) and rule.value < (before or 0):
+            doubt = f"An adjustment lowers {what} from {before} to {after}."
+            learner.doubts.append(f"{doubt} Was it meant for an earlier attempt?")
         learner.adjustments.append(Adjustment(what, before, after, rule.reason))
 
 

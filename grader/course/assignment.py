@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import os
+import sqlite3
 import tomllib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Annotated
 
 import msgspec
-from filelock import FileLock, Timeout
 from msgspec import Meta, Struct
 
 from grader.errors import BadInput
@@ -36,7 +36,7 @@ GIT_FILES = {
     ".gitignore": f"""\
 # `grade class` makes these again from the rest of the folder.
 /{STORE}*
-/.lock
+/.lock*
 /results.json
 /grades.csv
 /junit.xml
@@ -137,23 +137,23 @@ def prepare_for_git(folder: Path) -> None:
 
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
-    """The system lets go of this lock when the run ends, however it ends."""
-    lock = FileLock(folder / ".lock", timeout=1)
+    """SQLite's lock works on every system, and ends with the run, however that ends."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        lock.acquire()
-    except Timeout as error:
-        raise BadInput(
-            f"Another run is grading into {folder}. Wait for it, or choose another --out."
-        ) from error
+        (folder / ".lock").open("wb").close()
     except OSError as error:
         raise BadInput(
             f"{folder} cannot be written: {error.strerror}. Choose another --out."
         ) from error
-    try:
+    with closing(sqlite3.connect(folder / ".lock", timeout=1)) as lock:
+        try:
+            lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
+        except sqlite3.Error as error:
+            raise BadInput(
+                f"Another run is grading into {folder}, or it cannot be locked ({error}). Wait, "
+                "or choose another --out."
+            ) from error
         yield
-    finally:
-        lock.release()
 
 
 def _text(path: Path) -> str:

@@ -130,5 +130,5 @@ class Marking:
             if (now := task.lessons[id].score) is not None and now < (old.score or 0):
                 doubts.append(f"{id} had {old.score} before work was kept here, and now {now}.")
         result.doubts = list(dict.fromkeys([*doubts, *learner.doubts, *submission.doubts]))
-        adjust(result, self.rules.get(learner.id, []))
+        adjust(result, self.rules.get(learner.id, []), sum(x.run > 0 for x in learner.attempts) > 1)
         return result

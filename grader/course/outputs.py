@@ -1,4 +1,4 @@
-"""Write a class's reports into its output folder."""
+"""Write a class's reports into its assignment folder."""
 
 from collections import Counter
 from pathlib import Path

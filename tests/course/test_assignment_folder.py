@@ -111,6 +111,13 @@ def test_two_copies_wait_for_a_pick_and_later_work_is_flagged(run):
     assert "later attempt" in run.doubts("a")
 
 
+def test_an_override_that_lowers_mended_work_is_flagged(run):
+    write(run.out, {"adjustments.csv": f"{HEADER}a,vocabulary,5,half credit"})
+    assert (run({ONE: WRONG}, 1), run.doubts("a")) == ("a:25/30", "")
+    run({ONE: FIRST})
+    assert "from 10 to 5" in run.doubts("a")
+
+
 def test_a_mended_lesson_mends_those_that_import_it(run):
     run(solved(GREEDY, folder="a/") | {TWO: f"{SECOND}\ndef most_likely(row): return 0"}, 2, 3)
     assert run({TWO: SECOND}) == "a:50/50"
