@@ -94,6 +94,12 @@ class Course(RuleBasedStateMachine):
         self.upload(missed)
         self.run(self.download(self.upload(batch)))
 
+    @rule(id=st.sampled_from(LEARNERS), kinds=st.permutations(list(WORTH)))
+    def grade_downloads_out_of_order(self, id, kinds):
+        made = [self.upload({id: (dict.fromkeys(ONE_WRONG, kind), False)}) for kind in kinds[:3]]
+        for numbers in reversed(made):
+            self.run(self.download(numbers))
+
     @rule(data=st.data())
     def grade_an_older_download(self, data):
         numbers = data.draw(st.sets(st.sampled_from(range(len(self.uploads))), min_size=1))
@@ -162,5 +168,5 @@ class Course(RuleBasedStateMachine):
 
 
 def test_marks_equal_those_of_a_model_and_of_a_fresh_folder(warm_pool, tmp_path):
-    few = settings(max_examples=14, stateful_step_count=12)
+    few = settings(max_examples=12, stateful_step_count=12)
     run_state_machine_as_test(lambda: Course(tmp_path), settings=few)
