@@ -70,7 +70,9 @@ def _watch(workspace: Path) -> float:
 
 
 def _warm_check() -> float:
-    functions = [KIT.reference(exercise) for exercise in KIT.lesson("lm").exercises]
+    functions = [
+        KIT.reference(exercise.lesson, exercise.name) for exercise in KIT.lesson("lm").exercises
+    ]
 
     def check_all() -> None:
         assert all(check(function, kit=KIT.root).passed for function in functions)

@@ -18,7 +18,7 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
-from grader.kit.modules import KitModules
+from grader.kit.live import KitModules
 
 ROOT = Path(__file__).resolve().parents[1]
 PROMPT = "Once upon a time there was"  # not among the recorded prompts

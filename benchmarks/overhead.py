@@ -4,15 +4,16 @@ import ast
 import os
 from collections.abc import Callable
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from statistics import median
 
 from timing import row, seconds, side_by_side
 
-from grader.judge.judge import Judge
+from grader.grading import grade
 from grader.kit.live import LiveKit
 from grader.kit.locate import builtin_root
-from grader.runners.launch import start_runner
+from grader.runners.processes import start_runner
 from grader.runtime.arguments import Arguments
 from grader.runtime.calls import run_cases
 from grader.runtime.limits import Limits
@@ -36,11 +37,11 @@ def measure(cache: Path, work: Path) -> None:
     os.sched_setaffinity(0, {min(cores)})  # on one core, wall time is the CPU time of all processes
     kit = LiveKit(builtin_root())
     right, wrong = kit.as_submission(), _wrong_everywhere(kit)
-    with closing(start_runner(Limits(), warm=True)) as launcher:
-        judge = Judge(kit, launcher, Limits(), SEED)
-        assert all(exercise.status == "passed" for exercise in judge.grade(right).exercises)
-        assert not any(exercise.status == "passed" for exercise in judge.grade(wrong).exercises)
-        jobs = {"right": lambda: judge.grade(right), "wrong": lambda: judge.grade(wrong)}
+    with closing(start_runner(Limits())) as runner:
+        graded = partial(grade, kit=kit, runner=runner, seed=SEED)
+        assert all(exercise.status == "passed" for exercise in graded(right).exercises)
+        assert not any(exercise.status == "passed" for exercise in graded(wrong).exercises)
+        jobs = {"right": lambda: graded(right), "wrong": lambda: graded(wrong)}
         times = side_by_side(dict(jobs), rounds=7)
     direct = median(_direct(kit) for _ in range(7))
     floor = median(_without_a_worker(kit) for _ in range(7))
@@ -52,11 +53,11 @@ def measure(cache: Path, work: Path) -> None:
 
 def _cases(kit: LiveKit) -> dict[Callable[..., object], list[bytes]]:
     return {
-        kit.reference(exercise): [
-            trial.packed
+        kit.reference(exercise.lesson, exercise.name): [
+            case.packed
             for index in range(1 + len(exercise.edges))
             for seed in (None, SEED)
-            for trial in kit.check(exercise, index, seed).trials
+            for case in kit.check(exercise, index, seed).cases
         ]
         for id in kit.ids
         for exercise in kit.lesson(id).exercises

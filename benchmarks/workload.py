@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from grader.judge.pasting import call_text
+from grader.diagnose.show import call_text
 from grader.kit.live import LiveKit
 from grader.writing import replace_file
 
@@ -33,12 +33,12 @@ def checks() -> list[Check]:
     """The kit's own cases, as the assertions that the other graders run."""
     found = []
     for exercise in KIT.lesson("lm").exercises:
-        for number, trial in enumerate(KIT.check(exercise, 0, None).trials):
-            call, name = call_text(KIT, exercise, 0, trial), exercise.name
+        for number, case in enumerate(KIT.check(exercise, 0, None).cases):
+            call, name = call_text(KIT, exercise, 0, case), exercise.name
             if name in EXACT:
-                statement = f"assert {call} == {trial.expected!r}"
+                statement = f"assert {call} == {case.expected!r}"
             else:
-                statement = f"assert_allclose({call}, {np.array(trial.expected).tolist()})"
+                statement = f"assert_allclose({call}, {np.array(case.expected).tolist()})"
             found.append(Check(name, f"{name}_{number}", statement))
     return found
 

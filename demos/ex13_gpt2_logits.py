@@ -10,7 +10,7 @@ from models import check_prompt, load_gpt2
 from pictures import bars, escaped, heading
 from rich.console import Console
 
-from grader.learner.demo_functions import Function
+from grader.learner.demos import Function
 
 CORPORA = Path(__file__).parents[1] / "corpora"
 EXAMPLE = "The capital of France is"

@@ -8,7 +8,7 @@ from pictures import bars, escaped, heading, heat_map, visible
 from rich.console import Console
 
 from grader.errors import BadInput
-from grader.learner.demo_functions import Function
+from grader.learner.demos import Function
 
 EXAMPLE = f"the cat sat on the {MASK} ."
 SHOWN = 12  # tokens in the attention picture

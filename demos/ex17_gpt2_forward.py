@@ -10,7 +10,7 @@ from rich.cells import cell_len, chop_cells
 from rich.console import Console
 
 from grader.errors import BadInput
-from grader.learner.demo_functions import Function
+from grader.learner.demos import Function
 
 EXAMPLE = "The capital of France is"
 END = "<|endoftext|>"

@@ -1,4 +1,4 @@
-"""Grades exercises: files -> intake -> worker -> judge -> reports.
+"""Grades exercises: intake -> grading -> reports.
 
 Every worker imports this package, so its names import what they need only when called.
 """
@@ -21,7 +21,7 @@ def arguments(lesson: str, exercise: str, check: int, case: int) -> list[object]
 
     kit = open_kit()
     declared = kit.lesson(lesson).exercise(exercise)
-    return Arguments(kit.check(declared, check, None).trials[case].packed).args
+    return Arguments(kit.check(declared, check).cases[case].packed).args
 
 
 def demo(lesson: int | str, reference: bool = False, **options: object) -> None:

@@ -1,6 +1,6 @@
-"""`pytest tests/lessons [--submission PATH]`: a test for each exercise, through the same judge.
+"""`pytest tests/lessons [--submission PATH]`: a test for each exercise, graded as `grade` does.
 
-Every pytest run in this environment imports this module, so it imports the judge only when needed.
+Every pytest run in this environment imports this module, so it imports the rest only when needed.
 """
 
 from __future__ import annotations
@@ -17,9 +17,11 @@ from grader.errors import BadInput, GraderFault
 if TYPE_CHECKING:
     from grader.kit.base import Kit
     from grader.result import LessonResult
+    from grader.runners.base import Runner
+    from grader.submission import Submission
 
-KITS = pytest.StashKey[dict[Path, "Grader"]]()
-BACKSTOP_SECONDS = 600  # the judge's own limits come long before this
+OPENED = pytest.StashKey[dict[Path, "tuple[Submission, Kit, Runner]"]]()
+BACKSTOP_SECONDS = 600  # the runner's own limits come long before this
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -38,55 +40,50 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> Any:
     return [LessonFile.from_parent(parent, path=file_path)]
 
 
-class Grader:
-    """One kit, one submission and one judge, shared by all the tests of a run."""
+def _open(root: Path, config: pytest.Config) -> tuple[Submission, Kit, Runner]:
+    """They are shared by all the tests of a kit."""
+    from grader.intake.handins import hand_in_at
+    from grader.kit.locate import open_kit
+    from grader.runners.processes import start_runner
+    from grader.runtime.limits import Limits
 
-    def __init__(self, root: Path, config: pytest.Config) -> None:
-        from grader.intake.handins import hand_in_at
-        from grader.kit.locate import open_kit
-
-        self.config = config
-        self.kit: Kit = open_kit(root)
-        path = Path(config.getoption("submission") or root / "solutions")
-        self.submission = hand_in_at(path).read(self.kit)
-        self.results: dict[str, LessonResult] = {}
-
-    @cached_property
-    def judge(self) -> Any:
-        from grader.judge.judge import Judge
-        from grader.runners.launch import start_runner
-        from grader.runtime.limits import Limits
-
-        launcher = start_runner(Limits())
-        self.config.add_cleanup(launcher.close)
-        return Judge(self.kit, launcher, Limits(), self.config.getoption("hidden_seed"))
-
-    def result(self, id: str) -> LessonResult:
-        if id not in self.results:
-            [self.results[id]] = self.judge.grade_lessons(self.submission, [id])
-        return self.results[id]
+    if root not in (opened := config.stash.setdefault(OPENED, {})):
+        try:
+            kit = open_kit(root)
+            work = hand_in_at(Path(config.getoption("submission") or root / "solutions")).read(kit)
+        except (BadInput, GraderFault) as error:
+            pytest.exit(str(error), pytest.ExitCode.USAGE_ERROR)
+        opened[root] = work, kit, start_runner(Limits())
+        config.add_cleanup(opened[root][2].close)
+    return opened[root]
 
 
 class LessonFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
-        graders, root = self.config.stash.setdefault(KITS, {}), self.path.parents[2]
-        try:
-            if root not in graders:
-                graders[root] = Grader(root, self.config)
-        except (BadInput, GraderFault) as error:
-            pytest.exit(str(error), pytest.ExitCode.USAGE_ERROR)
-        for name in graders[root].kit.exercise_names[self.path.stem]:
+        _, kit, _ = _open(self.path.parents[2], self.config)
+        for name in kit.exercise_names[self.path.stem]:
             item = ExerciseItem.from_parent(self, name=name)
             if self.config.pluginmanager.hasplugin("timeout"):
                 item.add_marker(pytest.mark.timeout(BACKSTOP_SECONDS))
             yield item
+
+    @cached_property
+    def result(self) -> LessonResult:
+        from grader.grading import grade
+
+        opened, seed = (
+            _open(self.path.parents[2], self.config),
+            self.config.getoption("hidden_seed"),
+        )
+        return grade(*opened, [self.path.stem], seed).lessons[0]
 
 
 class ExerciseItem(pytest.Item):
     def runtest(self) -> None:
         from grader.reports.terminal import as_text, explanation
 
-        lesson = self.config.stash[KITS][self.path.parents[2]].result(self.path.stem)
+        assert isinstance(self.parent, LessonFile)
+        lesson = self.parent.result
         [exercise] = (exercise for exercise in lesson.exercises if exercise.name == self.name)
         if exercise.status != "passed":
             pytest.fail(as_text(explanation(lesson.file, exercise)), pytrace=False)

@@ -10,7 +10,7 @@ TOTAL = "total"
 TO_DO = "Read its docstring, then replace `raise NotImplementedError` with your code."
 
 
-class Failure(Struct, kw_only=True, omit_defaults=True):
+class FailingCall(Struct, kw_only=True, omit_defaults=True):
     """One failing public call. Nothing here comes from a hidden case."""
 
     check: str
@@ -37,7 +37,7 @@ class ExerciseResult(Struct, kw_only=True):
     caused_by: str | None = None
     """The exercise that this one calls, and without whose fault it would pass."""
     failed_checks: list[str] = []
-    failure: Failure | None = None
+    failure: FailingCall | None = None
     grader_fault: bool = False
     code_hash: str | None = None
     """In a class, for the copying flag. A short function has none."""

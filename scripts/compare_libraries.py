@@ -24,7 +24,7 @@ from nltk.lm import AbsoluteDiscountingInterpolated, KneserNeyInterpolated
 from nltk.util import everygrams
 from numpy.typing import ArrayLike
 
-from grader.kit.modules import KitModules
+from grader.kit.live import KitModules
 
 SEED = 0
 LOGIT_ROWS = 2000

@@ -14,9 +14,11 @@ from copy import copy
 from typing import Any, TypeVar
 
 from grader.errors import BadInput, GraderFault
-from grader.judge.judge import Judge
+from grader.grading import grade, show_none
+from grader.kit.base import Kit
 from grader.kit.locate import live, open_kit
-from grader.runners.launch import start_runner
+from grader.runners.base import Runner
+from grader.runners.processes import start_runner
 from grader.runtime.limits import Limits
 from grader.submission import Cell, Source, Submission
 
@@ -108,29 +110,29 @@ def mutants(node: ast.AST) -> Iterator[tuple[ast.AST, ast.AST, ast.AST]]:
                 yield changed(node, **{field: replacement}), old, new
 
 
-def losers(judge: Judge, id: str, module: ast.Module) -> set[str]:
+def losers(kit: Kit, runner: Runner, id: str, module: ast.Module) -> set[str]:
     """The exercises that lose points when `module` is handed in among the other solutions."""
-    texts = {other: judge.kit.solution(other) or "" for other in judge.kit.ids}
+    texts = {other: kit.solution(other) for other in kit.ids}
     texts[id] = ast.unparse(module)
     sources = {name: Source(f"{name}.py", (Cell(text),)) for name, text in texts.items()}
-    result = judge.grade(Submission(id="mutant", modules=sources), [id], shown=lambda results: [])
+    result = grade(Submission(id="mutant", modules=sources), kit, runner, [id], 1, show_none)
     for exercise in result.exercises:
         if exercise.score is None:
             raise GraderFault(f"{exercise.name} could not be graded. {exercise.message}")
     return {exercise.name for exercise in result.exercises if exercise.score != exercise.max_score}
 
 
-def verdicts(judge: Judge, id: str) -> Iterator[str]:
+def verdicts(kit: Kit, runner: Runner, id: str) -> Iterator[str]:
     """Yield "killed" or "survived" for each mutant of a lesson, and print the survivors."""
-    module = ast.parse(judge.kit.solution(id) or "")
-    if failing := losers(judge, id, module):
+    module = ast.parse(kit.solution(id))
+    if failing := losers(kit, runner, id, module):
         raise GraderFault(f"{min(failing)} loses points before any change is made.")
-    graded = set(judge.kit.exercise_names[id])
+    graded = set(kit.exercise_names[id])
     for function in (item for item in module.body if isinstance(item, ast.FunctionDef)):
         witnesses = graded if function.name.startswith("_") else graded & {function.name}
         for mutant, old, new in mutants(function) if witnesses else ():
             body = [mutant if item is function else item for item in module.body]
-            if witnesses & losers(judge, id, changed(module, body=body)):
+            if witnesses & losers(kit, runner, id, changed(module, body=body)):
                 yield "killed"
                 continue
             place = f"solutions/{id}.py:{getattr(old, 'lineno', '')} {function.name}"
@@ -145,9 +147,8 @@ def main() -> None:
     try:
         kit = live(open_kit(), "Mutation")
         ids = kit.select(parser.parse_args().lesson)
-        with closing(start_runner(LIMITS, warm=True)) as launcher:
-            judge = Judge(kit, launcher, LIMITS, seed=1)
-            totals = Counter(verdict for id in ids for verdict in verdicts(judge, id))
+        with closing(start_runner(LIMITS)) as runner:
+            totals = Counter(verdict for id in ids for verdict in verdicts(kit, runner, id))
     except (BadInput, GraderFault) as error:
         parser.exit(2, f"{error}\n")
     print(f"{totals.total()} mutants, {totals['killed']} killed, {totals['survived']} survived")

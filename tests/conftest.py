@@ -1,5 +1,6 @@
 import os
 from contextlib import closing
+from dataclasses import dataclass
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 os.environ.pop("GITHUB_STEP_SUMMARY", None)
@@ -8,20 +9,42 @@ import pytest
 from hypothesis import settings
 from support import KIT
 
-from grader.judge.judge import Judge
-from grader.runners.launch import start_runner
+from grader.grading import EXPLAINING_FAILED, grade
+from grader.kit.base import Kit
+from grader.runners.base import Runner
+from grader.runners.processes import start_runner
 from grader.runtime.limits import Limits
 
+# Users only get a warning. Here it is an error, in the commands that the tests start too.
+os.environ["PYTHONWARNINGS"] = f"error:{EXPLAINING_FAILED}"
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
 
+def pytest_configure(config):
+    config.addinivalue_line("filterwarnings", os.environ["PYTHONWARNINGS"])
+
+
+@dataclass
+class Judge:
+    """`grade`, with the arguments that most tests share."""
+
+    kit: Kit
+    runner: Runner
+    limits: Limits
+    seed: int | None
+
+    def grade(self, submission, only=None, shown=list):
+        self.runner.limits = self.limits
+        return grade(submission, self.kit, self.runner, only, self.seed, shown)
+
+
 @pytest.fixture(scope="session")
-def launcher():
-    with closing(start_runner(Limits(), warm=True)) as started:
+def runner():
+    with closing(start_runner(Limits())) as started:
         yield started
 
 
 @pytest.fixture
-def judge(launcher):
-    return Judge(KIT, launcher, Limits(), seed=7)
+def judge(runner):
+    return Judge(KIT, runner, Limits(), seed=7)

@@ -44,8 +44,8 @@ def forges(value):
     return inside(
         f"{LINE}import sys\nm = sys.modules['grader.runtime.messages']\n"
         "frame = sys._getframe()\n"
-        "while 'call' not in frame.f_locals: frame = frame.f_back\n"
-        "call = frame.f_locals['call']\n"
+        "while 'request' not in frame.f_locals: frame = frame.f_back\n"
+        "call = frame.f_locals['request']\n"
         f"line.sendall(m.frame(m.Done(call.number, [m.Outcome({value})] * len(call.cases))))\n"
         "import os; os._exit(0)",
         "error",
@@ -69,7 +69,7 @@ MISBEHAVIOURS = {
         0,
     ),
     "sleep": inside("import time; time.sleep(20)", "timeout", 0, "slept"),
-    "loop-after-definitions": after("while True: pass", note="line 82: stopped"),
+    "loop-after-definitions": after("while True: pass", note="line 82 was stopped"),
     "sleep-after-definitions": after("import time; time.sleep(20)", note="stopped"),
     "loop-in-a-decorator": after(
         "def spin(f):\n    while True: pass\n@spin\ndef other(): pass", note="stopped"

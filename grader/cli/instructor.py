@@ -11,7 +11,7 @@ from grader.reports import gradebooks
 from grader.reports.platforms import add_to_job_summary, class_markdown
 from grader.reports.summary import class_summary
 from grader.reports.text import counted
-from grader.runners.launch import require_confinement
+from grader.runners.base import require_confinement
 from grader.writing import replace_file
 
 LISTED = 20

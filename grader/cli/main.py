@@ -13,7 +13,7 @@ from typing import Any, NoReturn
 
 from grader.cli.options import COMMANDS
 from grader.errors import BadInput, GraderFault, did_you_mean
-from grader.runners.launch import start_runner
+from grader.runners.processes import start_runner
 from grader.runtime.limits import Limits
 
 
@@ -24,7 +24,7 @@ def main(argv: list[str] | None = None) -> int:
     try:
         options = parse(sys.argv[1:] if argv is None else argv)
         module, function = options.run.split(":")
-        if module != "demo":  # only a real model gains from threads, and they make forking unsafe
+        if function != "demo":  # only a real model gains from threads, and they make forking unsafe
             os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         with ExitStack() as started:
             # Started first, so that the worker loads numpy while the command does.
@@ -78,6 +78,7 @@ def _complain(message: str, code: int) -> int:
     return code
 
 
+SWITCHES = {"--all", "--json", "--no-sandbox", "--notebooks", "--reference", "--solution"}
 MANUAL = """\
 Exercises on what a language model computes, graded as you go.
 
@@ -96,8 +97,8 @@ Learning
 
 Teaching
   grade handout DIR     make the learners' repository, with no solutions
-  grade class PATH --out DIR
-                        grade a folder or zip of submissions
+  grade class [PATH] --out DIR
+                        add a folder or zip of submissions, and mark everyone
   grade export PLATFORM canvas or moodle: fill in the gradebook;
                         gradescope or classroom50: build the autograder
   grade kit new DIR     start a lesson or a kit; also: kit stubs, kit check
@@ -143,9 +144,11 @@ def _command_first(argv: list[str]) -> list[str]:
 
         print(f"lmkata {version('lmkata')}")
         raise SystemExit
-    for position, word in enumerate(argv):
-        if not word.startswith("-") and (position == 0 or argv[position - 1] != "--kit"):
-            if position == 0 or word in COMMANDS:
-                return [word, *argv[:position], *argv[position + 1 :]]
-            break
-    return ["check", *argv]
+    position = 0
+    while position < len(argv) and (word := argv[position]).startswith("-"):
+        takes_next = word not in SWITCHES and "=" not in word and (word[1:2] == "-" or word == "-l")
+        position += 1 + takes_next
+    if position >= len(argv) or (position and argv[position] not in COMMANDS):
+        return ["check", *argv]
+    end = argv.index("--") if "--" in argv[position:] else len(argv)
+    return [*argv[position:end], *argv[:position], *argv[end:]]

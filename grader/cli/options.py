@@ -26,7 +26,7 @@ def _check(parser: ArgumentParser) -> None:
         metavar="PERCENT",
         help="exit with code 1 if the score is lower",
     )
-    _judging(parser, "check:run")
+    _judging(parser, "learner:check")
 
 
 def _class(parser: ArgumentParser) -> None:
@@ -91,25 +91,27 @@ def _init(parser: ArgumentParser) -> None:
     """Make a workspace, with a stub for each lesson in DIR/exercises."""
     parser.add_argument("folder", type=Path, metavar="DIR")
     parser.add_argument("--notebooks", action="store_true", help="as notebooks, not .py files")
-    _runs(parser, "workspace:init")
+    _runs(parser, "learner:init")
 
 
 def _pack(parser: ArgumentParser) -> None:
     """Zip your lessons with the files that they import, and show the score that the zip gets."""
     parser.add_argument("--out", type=Path, metavar="FILE", help="default: submission.zip")
-    _judging(parser, "pack:run")
+    _lessons(parser)
+    _judging(parser, "learner:pack")
 
 
 def _watch(parser: ArgumentParser) -> None:
     """Check the workspace on every save. Press h for a hint and q to stop."""
     _lessons(parser)
-    _judging(parser, "watch:run")
+    _judging(parser, "learner:watch")
 
 
 def _hint(parser: ArgumentParser) -> None:
     """Show a hint, and one more each time."""
     parser.add_argument("exercise", nargs="?", metavar="EXERCISE", help="default: the next to do")
-    _judging(parser, "assist:hint")
+    _lessons(parser)
+    _judging(parser, "learner:hint")
 
 
 def _compare(parser: ArgumentParser) -> None:
@@ -119,7 +121,7 @@ def _compare(parser: ArgumentParser) -> None:
         "arguments", nargs="?", metavar="ARGUMENTS", help="""as Python, in quotes: "'banana', 2" """
     )
     parser.add_argument("--solution", action="store_true", help="show the source even so")
-    _judging(parser, "assist:compare")
+    _judging(parser, "learner:compare")
 
 
 def _demo(parser: ArgumentParser) -> None:
@@ -131,18 +133,18 @@ def _demo(parser: ArgumentParser) -> None:
     parser.add_argument("--tokens", type=_number(int, 1, 10_000), metavar="N", help="to generate")
     parser.add_argument("--model", type=Path, metavar="DIR", help="in place of the download")
     parser.add_argument("--save", type=Path, metavar="FILE", help="as .svg, .html or .txt")
-    _judging(parser, "demo:run")
+    _judging(parser, "learner:demo")
 
 
 def _reset(parser: ArgumentParser) -> None:
     """Put a lesson's stub back. What was there is backed up first."""
     parser.add_argument("lesson", metavar="LESSON")
-    _runs(parser, "workspace:reset")
+    _runs(parser, "learner:reset")
 
 
 def _update(parser: ArgumentParser) -> None:
     """Add new lessons, replace untouched stubs, and show how the spec of an edited one changed."""
-    _runs(parser, "workspace:update")
+    _runs(parser, "learner:update")
 
 
 def _kit(parser: ArgumentParser) -> None:
@@ -176,7 +178,7 @@ def _judging(parser: ArgumentParser, run: str) -> None:
     seconds = _number(float, 0.1, 86_400)
     for flag, dest, kind, unit, what in [
         ("--time-limit", "seconds", seconds, "S", "CPU seconds for an exercise (default: 5)"),
-        ("--budget", "budget", seconds, "S", "CPU seconds for a submission (default: 60)"),
+        ("--budget", "budget", seconds, "S", "CPU seconds for a submission (default: 120)"),
         ("--memory-limit", "megabytes", _number(int, 32, 2**20), "MB", "default: 512"),
         ("--output-limit", "output", _number(int, 0, 10_000), "N", "printed characters kept"),
     ]:

@@ -21,7 +21,8 @@ from grader.grading import grade
 from grader.kit.base import Kit
 from grader.kit.locate import code_digest, kit_files, open_kit
 from grader.result import LessonResult
-from grader.runners.launch import Runner, require_confinement, start_runner
+from grader.runners.base import Runner, require_confinement
+from grader.runners.processes import start_runner
 from grader.runtime.limits import Limits
 from grader.submission import Submission
 
@@ -54,7 +55,7 @@ _started: dict[tuple[Terms, int], tuple[Kit, Runner]] = {}
 
 def grade_one(terms: Terms, submission: Submission, ids: list[str]) -> list[LessonResult]:
     if (key := (terms, threading.get_ident())) not in _started:
-        runner = start_runner(terms.limits, terms.sandbox, warm=True)
+        runner = start_runner(terms.limits, terms.sandbox)
         _started[key] = open_kit(terms.kit, terms.settings), runner
     kit, runner = _started[key]
     if terms.sandbox:

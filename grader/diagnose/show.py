@@ -8,12 +8,31 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from grader.judge.compare import Difference, Near
+from grader.judge.compare import Difference
+from grader.kit.base import Kit
+from grader.kit.declare import Case, Exercise, Near
 from grader.runtime.arguments import Built
 from grader.runtime.wire import Opaque
 
 WIDTH = 64
+LONGEST_CALL = 1500
+SURELY_TOO_LONG = 20_000  # bytes, packed
 MARK = "\0"  # repr() never leaves this character in its output
+
+
+def call_text(kit: Kit, exercise: Exercise, index: int, case: Case) -> str:
+    """A call as Python that can be pasted at the end of the learner's file."""
+    keywords = [f"{name}={python(value)}" for name, value in case.kwargs.items()]
+    public = kit.check(exercise, index).cases
+    # Without an array, it may be short to write however large, as [0.1] * 4000 is.
+    has_array = any(isinstance(argument, np.ndarray) for argument in case.args)
+    if len(case.packed) < SURELY_TOO_LONG or case not in public or not has_array:
+        text = f"{exercise.name}({', '.join([*map(python, case.args), *keywords])})"
+        if len(text) <= LONGEST_CALL or case not in public:
+            return text
+    where = f"{exercise.lesson!r}, {exercise.name!r}, {index}, {public.index(case)}"
+    arguments = ", ".join([f"*arguments({where})", *keywords])
+    return f"from grader import arguments  # too large to print\n{exercise.name}({arguments})"
 
 
 def python(value: Any) -> str:

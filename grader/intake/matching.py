@@ -217,7 +217,12 @@ class Matching:
             return
         self.room -= len(outline.text)
         in_solutions = "solutions" in file.path.lower().split("/")[:-1]
-        if in_solutions and lesson and outline.text == self.kit.solution(lesson):
+        if (
+            in_solutions
+            and lesson
+            and self.kit.has_reference
+            and outline.text == self.kit.solution(lesson)
+        ):
             self.notes.append(f"{file.path} is the kit's own solution, so it was passed over.")
         else:
             self.outlines[file.path] = outline

@@ -19,6 +19,14 @@ IMPORT = re.compile(r"\b(?:from|import) ++(?:\([\w\s,]*+|[\w., ]++)")
 COMPUTED_IMPORTS = ("importlib", "__import__", "exec", "eval", "modules")
 
 
+def is_stub(function: str) -> bool:
+    """Whether a function holds nothing but its docstring and `raise NotImplementedError`."""
+    if "NotImplementedError" not in function:
+        return False
+    found = DEFINITION.match(DOCSTRING_OR_COMMENT.sub("", function))
+    return bool(found and found[2])
+
+
 class Outline:
     def __init__(self, source: Source) -> None:
         self.source = source
@@ -46,11 +54,6 @@ class Outline:
     def bodies(self) -> dict[str, str]:
         """Each function's code, from the bracket after its name."""
         return dict(FUNCTION.findall(self.code))
-
-    @cached_property
-    def mentions(self) -> dict[str, set[str]]:
-        """The names that each function calls."""
-        return {name: set(re.findall(r"\b(\w++)[(,)]", body)) for name, body in self.bodies.items()}
 
     @cached_property
     def imported(self) -> set[str]:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import msgspec
 
-from grader.intake.outline import Outline
+from grader.judge.dependencies import Dependencies
 from grader.kit.base import Kit
 from grader.result import LessonResult
 from grader.submission import Submission
@@ -37,23 +37,18 @@ class Cache:
             self._open()
 
     def keys(self, submission: Submission, ids: Sequence[str]) -> dict[str, bytes]:
-        """A lesson depends on its own file and on every one that it may import, here or not."""
-        modules = submission.modules
-        names = sorted({*self._kit.ids, *modules})
-        imports = {name: Outline(source).may_import(names) for name, source in modules.items()}
+        modules, needs = submission.modules, Dependencies(submission, self._kit)
+        names = {*self._kit.ids, *modules}
         digests = {
             name: _digest(
                 msgspec.msgpack.encode((modules.get(name), submission.unusable.get(name)))
             )
             for name in names
         }
-        keys = {}
-        for id in ids:
-            used = [id]
-            for name in used:
-                used += [other for other in imports.get(name, ()) if other not in used]
-            keys[id] = _digest(self._terms, *(name.encode() + digests[name] for name in used))
-        return keys
+        return {
+            id: _digest(self._terms, *(name.encode() + digests[name] for name in needs.of(id)))
+            for id in ids
+        }
 
     def get(self, key: bytes) -> LessonResult | None:
         query = "SELECT record, checksum FROM lessons WHERE key = ?"

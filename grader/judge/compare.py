@@ -7,33 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-
-class Tolerance(NamedTuple):
-    """How far a float may be off: absolute + relative * |expected|."""
-
-    reason: str
-    relative: float = 0.0
-    absolute: float = 0.0
-
-
-EXACT = Tolerance("the result holds no floats")
-
-
-class Near:
-    """A published figure with its own absolute tolerance."""
-
-    def __init__(self, value: float, within: float) -> None:
-        self.value = value
-        self.within = within
-        self.text = repr(value)
-
-
-class Rounded(Near):
-    """A published figure that the answer must round to."""
-
-    def __init__(self, digits: str) -> None:
-        super().__init__(float(digits), 0.5000001 * 10 ** -len(digits.partition(".")[2]))
-        self.text = digits
+from grader.kit.declare import Near, Tolerance
 
 
 class Difference(NamedTuple):

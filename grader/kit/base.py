@@ -1,30 +1,24 @@
-"""What the judge asks of a kit, whether its answers are computed live or were recorded."""
+"""What is asked of a kit, whether its answers are computed live or were recorded."""
 
 from __future__ import annotations
 
+import inspect
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from grader.errors import BadInput, did_you_mean
 from grader.kit.declare import Case, Exercise, Lesson, Mistake
-from grader.runtime.messages import Outcome
+from grader.runtime.arguments import Built, pack
+from grader.runtime.messages import Outcome, StandIn
+from grader.submission import Cell, Source, Submission
 
-
-@dataclass(eq=False)
-class Trial:
-    """A case, ready to send, with its right answer."""
-
-    case: Case
-    packed: bytes
-    expected: Any
-    right_replies: set[bytes] = field(default_factory=set)
-    """Encoded values already found right. Most of a class returns the very same bytes."""
-    mistaken: dict[str, Outcome] = field(default_factory=dict)
+SMALL = "small"
+"""In place of a seed: more public cases, among which a failure can be worked by hand."""
 
 
 @dataclass(eq=False)
@@ -32,15 +26,19 @@ class Check:
     title: str
     index: int
     """0 for the ordinary inputs. The edges follow."""
-    trials: list[Trial]
+    cases: list[Case]
 
 
 class Kit(ABC):
+    """What a copy lacks, it refuses with a message that the user can be given as it is."""
+
     root: Path
     ids: list[str]
     course: list[str] | None = None
     """The lessons that the settings choose, if they do."""
     settings: str = ""
+    has_reference: bool
+    """For choosing words. A handout has neither the reference nor hidden cases."""
 
     @abstractmethod
     def lesson(self, id: str) -> Lesson: ...
@@ -49,24 +47,50 @@ class Kit(ABC):
     def stub(self, id: str) -> str: ...
 
     @abstractmethod
-    def solution(self, id: str) -> str | None:
-        """The reference's source, if this copy of the kit has it."""
+    def solution(self, id: str) -> str: ...
 
     @abstractmethod
-    def check(self, exercise: Exercise, index: int, seed: int | None) -> Check:
+    def reference(self, lesson: str, name: str) -> Callable[..., Any]:
+        """An exercise's solution, or a provided function."""
+
+    @abstractmethod
+    def stand_in(self, exercise: Exercise) -> tuple[StandIn, set[Exercise]]:
+        """Also give every exercise whose solution it holds."""
+
+    @abstractmethod
+    def check(self, exercise: Exercise, index: int, seed: int | str | None = None) -> Check:
         """A check's hidden cases, or with no seed its public ones."""
 
     @abstractmethod
-    def small_check(self, exercise: Exercise, index: int) -> Check:
-        """More public cases of a check, for finding a failure that can be worked by hand."""
-
-    @abstractmethod
-    def mistaken(self, mistake: Mistake, trial: Trial) -> Outcome:
-        """What a known wrong implementation does on a public trial."""
+    def mistaken(self, mistake: Mistake, case: Case) -> Outcome:
+        """What a known wrong implementation does on a public case."""
 
     def any_case(self, exercise: Exercise) -> bytes:
         """One ordinary public case, packed."""
-        return self.check(exercise, 0, None).trials[0].packed
+        return self.check(exercise, 0).cases[0].packed
+
+    def checks(self, exercise: Exercise, seed: int | None = None) -> Iterator[Check]:
+        """Made one by one, since the edges are often not needed."""
+        return (self.check(exercise, index, seed) for index in range(1 + len(exercise.edges)))
+
+    def pack(self, exercise: Exercise, case: Case) -> bytes:
+        for argument in (*case.args, *case.kwargs.values()):
+            if isinstance(argument, Built):
+                builder = self.reference(exercise.lesson, argument.function)
+                argument.source = inspect.getsource(builder)
+        return pack(case.args, case.kwargs)
+
+    def as_submission(self, **replaced: str) -> Submission:
+        """The solutions as a learner's work, with other text for some lessons."""
+        texts = {id: self.solution(id) for id in self.ids} | replaced
+        modules = {id: Source(f"{id}.py", (Cell(text),)) for id, text in texts.items()}
+        return Submission(id="reference", modules=modules)
+
+    @cached_property
+    def order(self) -> dict[Exercise, int]:
+        """Every exercise, with its place in the course."""
+        exercises = (exercise for id in self.ids for exercise in self.lesson(id).exercises)
+        return {exercise: place for place, exercise in enumerate(exercises)}
 
     @cached_property
     def exercise_names(self) -> dict[str, list[str]]:

@@ -5,12 +5,40 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from random import Random
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
-from grader.judge.compare import EXACT, Tolerance
+from grader.runtime.messages import Outcome
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 UNPUBLISHED: Any = ...  # unlike object(), it is still itself in a recorded kit
+
+
+class Tolerance(NamedTuple):
+    """How far a float may be off: absolute + relative * |expected|."""
+
+    reason: str
+    relative: float = 0.0
+    absolute: float = 0.0
+
+
+EXACT = Tolerance("the result holds no floats")
+
+
+class Near:
+    """A published figure with its own absolute tolerance."""
+
+    def __init__(self, value: float, within: float) -> None:
+        self.value = value
+        self.within = within
+        self.text = repr(value)
+
+
+class Rounded(Near):
+    """A published figure that the answer must round to."""
+
+    def __init__(self, digits: str) -> None:
+        super().__init__(float(digits), 0.5000001 * 10 ** -len(digits.partition(".")[2]))
+        self.text = digits
 
 
 class Case:
@@ -21,6 +49,12 @@ class Case:
         self.kwargs = kwargs
         self.published: Any = UNPUBLISHED
         self.view: Callable[[Any], Any] | None = None
+        # The kit fills in the rest, in a copy for each check.
+        self.packed = b""
+        self.expected: Any = None
+        self.right_replies: set[bytes] = set()
+        """Encoded values already found right. Most of a class returns the very same bytes."""
+        self.mistaken: dict[str, Outcome] = {}
 
     def gives(self, published: Any, view: Callable[[Any], Any] | None = None) -> Case:
         """Fix the answer as a literal. `view` picks the published figures out of a result."""

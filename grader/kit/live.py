@@ -3,23 +3,22 @@
 from __future__ import annotations
 
 import ast
-import inspect
+import builtins
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from random import Random
+from types import ModuleType, SimpleNamespace
 from typing import Any
 
-from grader.errors import GraderFault
-from grader.kit.base import Check, Kit, Trial
+from grader.errors import BadInput, GraderFault
+from grader.kit.base import SMALL, Check, Kit
 from grader.kit.declare import UNPUBLISHED, Case, Cases, Exercise, Generator, Lesson, Mistake
-from grader.kit.modules import KitModules
-from grader.runtime.arguments import Built, pack
 from grader.runtime.calls import run_cases
-from grader.runtime.messages import Outcome
+from grader.runtime.messages import Outcome, StandIn
 from grader.runtime.wire import decode
-from grader.submission import Cell, Source, Submission
 
 ORDINARY = "ordinary inputs"
 ORDINARY_SIZES = (1, 2, 2, 3, 3, 4, 5, 6, 7, 8, 9, 10)
@@ -28,12 +27,16 @@ SMALL_SIZES = (1,) * 10 + (2,) * 4 + (3,) * 2
 
 
 class LiveKit(Kit):
+    has_reference = True
+
     def __init__(self, root: Path) -> None:
         self.root = root
         self.ids = sorted(path.stem for path in (root / "solutions").glob("[!_.]*.py"))
         self.modules = KitModules(root)
         self._lessons: dict[str, Lesson] = {}
         self._checks: dict[tuple[Exercise, int, int | str | None], Check] = {}
+        self._trees: dict[str, ast.Module] = {}
+        self._stand_ins: dict[Exercise, tuple[StandIn, set[Exercise]]] = {}
 
     def lesson(self, id: str) -> Lesson:
         if id not in self._lessons:
@@ -64,8 +67,10 @@ class LiveKit(Kit):
         return (self.root / "solutions" / f"{id}.py").read_text(encoding="utf-8")
 
     def tree(self, id: str) -> ast.Module:
-        with _blaming_kit(f"read the solution of {id}"):
-            return ast.parse(self.solution(id), f"{id}.py")
+        if id not in self._trees:
+            with _blaming_kit(f"read the solution of {id}"):
+                self._trees[id] = ast.parse(self.solution(id), f"{id}.py")
+        return self._trees[id]
 
     def stub(self, id: str) -> str:
         from grader.kit.stubs import make_stub
@@ -75,23 +80,33 @@ class LiveKit(Kit):
         with _blaming_kit(f"read the solution of {id}"):
             return make_stub(self.solution(id), self.lesson(id).provided)
 
-    def as_submission(self, **replaced: str) -> Submission:
-        """The solutions as a learner's work, with other text for some lessons."""
-        texts = {id: self.solution(id) for id in self.ids} | replaced
-        modules = {id: Source(f"{id}.py", (Cell(text),)) for id, text in texts.items()}
-        return Submission(id="reference", modules=modules)
-
-    def reference(self, exercise: Exercise) -> Callable[..., Any]:
-        function: Callable[..., Any] = getattr(
-            self.modules.solution(exercise.lesson), exercise.name
-        )
+    def reference(self, lesson: str, name: str) -> Callable[..., Any]:
+        if lesson not in self.ids:
+            raise BadInput(f"That needs {name}, whose lesson is not in this copy of the kit.")
+        function: Callable[..., Any] = getattr(self.modules.solution(lesson), name)
         return function
 
-    def check(self, exercise: Exercise, index: int, seed: int | None) -> Check:
-        return self._check(exercise, index, seed, EDGE_SIZES if index else ORDINARY_SIZES)
+    def stand_in(self, exercise: Exercise) -> tuple[StandIn, set[Exercise]]:
+        from grader.kit.excerpts import excerpt, names_bound
 
-    def small_check(self, exercise: Exercise, index: int) -> Check:
-        return self._check(exercise, index, "small", SMALL_SIZES)
+        if exercise not in self._stand_ins:
+            parts = excerpt(exercise.lesson, exercise.name, self.ids, self.tree)
+            names = {(id, name) for id in parts for node in parts[id] for name in names_bound(node)}
+            held = {one for one in self.order if (one.lesson, one.name) in names}
+            code = {id: "\n".join(map(ast.unparse, nodes)) for id, nodes in parts.items()}
+            self._stand_ins[exercise] = StandIn(exercise.lesson, exercise.name, code), held
+        return self._stand_ins[exercise]
+
+    def check(self, exercise: Exercise, index: int, seed: int | str | None = None) -> Check:
+        if (key := (exercise, index, seed)) not in self._checks:
+            title, fixed, fresh = _parts(exercise, index)
+            sizes = SMALL_SIZES if seed == SMALL else EDGE_SIZES if index else ORDINARY_SIZES
+            rng = Random(f"{seed}/{exercise.lesson}/{exercise.name}/{title}")
+            with _blaming_kit(f"make the cases of {exercise.name}"):
+                cases = [*(fixed() if callable(fixed) else fixed)] if seed is None else []
+                cases += [fresh(rng, size) for size in sizes] if fresh else []
+                self._checks[key] = Check(title, index, [self.solved(exercise, c) for c in cases])
+        return self._checks[key]
 
     def any_case(self, exercise: Exercise) -> bytes:
         if not exercise.fresh:
@@ -100,43 +115,23 @@ class LiveKit(Kit):
 
     def smallest_case(self, exercise: Exercise, fresh: Generator) -> bytes:
         with _blaming_kit(f"make a case of {exercise.name}"):
-            return self.packed(exercise, fresh(Random(0), 1))
+            return self.pack(exercise, fresh(Random(0), 1))
 
-    def mistaken(self, mistake: Mistake, trial: Trial) -> Outcome:
-        if mistake.id not in trial.mistaken:
-            assert mistake.function
-            [trial.mistaken[mistake.id]] = run_cases(mistake.function, [trial.packed])
-        return trial.mistaken[mistake.id]
+    def mistaken(self, mistake: Mistake, case: Case) -> Outcome:
+        if mistake.id not in case.mistaken:
+            [case.mistaken[mistake.id]] = run_cases(mistake.function, [case.packed])
+        return case.mistaken[mistake.id]
 
-    def _check(
-        self, exercise: Exercise, index: int, seed: int | str | None, sizes: Sequence[int]
-    ) -> Check:
-        key = exercise, index, seed
-        if key not in self._checks:
-            title, fixed, fresh = _parts(exercise, index)
-            rng = Random(f"{seed}/{exercise.lesson}/{exercise.name}/{title}")
-            with _blaming_kit(f"make the cases of {exercise.name}"):
-                cases = [*(fixed() if callable(fixed) else fixed)] if seed is None else []
-                cases += [fresh(rng, size) for size in sizes] if fresh else []
-                trials = [self.trial(exercise, case) for case in cases]
-            self._checks[key] = Check(title, index, trials)
-        return self._checks[key]
-
-    def packed(self, exercise: Exercise, case: Case) -> bytes:
-        for argument in (*case.args, *case.kwargs.values()):
-            if isinstance(argument, Built):
-                builder = getattr(self.modules.solution(exercise.lesson), argument.function)
-                argument.source = inspect.getsource(builder)
-        return pack(case.args, case.kwargs)
-
-    def trial(self, exercise: Exercise, case: Case) -> Trial:
-        packed = self.packed(exercise, case)
-        if case.published is not UNPUBLISHED:
-            return Trial(case, packed, case.published)
-        [outcome] = run_cases(self.reference(exercise), [packed])
-        if outcome.raised:
-            raise ValueError(f"the reference failed with {outcome.raised.name or 'its result'}")
-        return Trial(case, packed, decode(outcome.value), {outcome.value})
+    def solved(self, exercise: Exercise, declared: Case) -> Case:
+        """A copy that is ready to send, and has its right answer."""
+        case = Case(*declared.args, **declared.kwargs).gives(declared.published, declared.view)
+        case.packed, case.expected = self.pack(exercise, case), case.published
+        if case.published is UNPUBLISHED:
+            [outcome] = run_cases(self.reference(exercise.lesson, exercise.name), [case.packed])
+            if outcome.raised:
+                raise ValueError(f"the reference failed with {outcome.raised.name or 'its result'}")
+            case.expected, case.right_replies = decode(outcome.value), {outcome.value}
+        return case
 
 
 def _parts(exercise: Exercise, index: int) -> tuple[str, Cases, Generator | None]:
@@ -152,3 +147,45 @@ def _blaming_kit(task: str) -> Iterator[None]:
         yield
     except Exception as error:
         raise GraderFault(f"The kit could not {task}: {type(error).__name__}: {error}") from error
+
+
+class KitModules:
+    """Imports a kit's files without sys.path, where a learner's of the same names may be.
+
+    A kit's file may import its siblings by name, and a solution `from solutions`.
+    """
+
+    def __init__(self, root: Path) -> None:
+        self._solutions = root / "solutions"
+        self._loaded: dict[Path, ModuleType] = {}
+
+    def solution(self, name: str) -> ModuleType:
+        return self.load(self._solutions / f"{name}.py")
+
+    def load(self, path: Path) -> ModuleType:
+        if path not in self._loaded:
+            spec = spec_from_file_location(path.stem, path)
+            assert spec and spec.loader
+            module = module_from_spec(spec)
+            vars(module)["__builtins__"] = vars(builtins) | {"__import__": self._import}
+            spec.loader.exec_module(module)
+            self._loaded[path] = module
+        return self._loaded[path]
+
+    def _import(
+        self,
+        name: str,
+        globals: Any = None,
+        locals: Any = None,
+        fromlist: Sequence[str] | None = (),
+        level: int = 0,
+    ) -> Any:
+        package, _, inner = name.partition(".")
+        if package == "solutions" and fromlist:
+            if inner:
+                return self.solution(inner)
+            return SimpleNamespace(**{item: self.solution(item) for item in fromlist})
+        importer = (globals or {}).get("__file__")
+        if importer and name and (sibling := Path(importer).with_name(f"{name}.py")).is_file():
+            return self.load(sibling)
+        return builtins.__import__(name, globals, locals, fromlist or (), level)

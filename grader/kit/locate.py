@@ -57,6 +57,7 @@ def code_digest() -> bytes:
 
 
 def live(kit: Kit, task: str) -> LiveKit:
+    """For the tools of authors and instructors, which read a kit's own files."""
     if not isinstance(kit, LiveKit):
         raise BadInput(f"{task} needs the reference solutions, which are not in this copy.")
     return kit

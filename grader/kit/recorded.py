@@ -2,20 +2,26 @@
 
 from __future__ import annotations
 
+import hashlib
 import pickle
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from grader.errors import BadInput, GraderFault
-from grader.kit.base import Check, Kit, Trial
+from grader.kit.base import SMALL, Check, Kit
 from grader.kit.declare import Case, Edge, Exercise, Lesson, Mistake
 from grader.kit.live import LiveKit
-from grader.runtime.messages import Outcome
+from grader.runtime.messages import Outcome, StandIn
+from grader.runtime.wire import decode
 
 FOLDER = "recorded"
+DEMOS = "demos.bin"
+DIGITS = 8  # right answers to earlier exercises differ only beyond these
+Answers = dict[str, dict[bytes, bytes]]
+"""What the demos need of lessons that were left out: by function, then by `call_key`."""
 
 
 class Recording(NamedTuple):
@@ -27,6 +33,8 @@ class Recording(NamedTuple):
 
 class RecordedKit(Kit):
     """A kit is trusted like code, so its recordings may be pickles."""
+
+    has_reference = False
 
     def __init__(self, root: Path) -> None:
         self.root = root
@@ -40,19 +48,33 @@ class RecordedKit(Kit):
     def stub(self, id: str) -> str:
         return self._recording(id).stub
 
-    def solution(self, id: str) -> None:
-        return None
+    def solution(self, id: str) -> str:
+        raise BadInput("The reference's source is not in this copy of the kit.")
 
-    def check(self, exercise: Exercise, index: int, seed: int | None) -> Check:
-        if seed is not None:
+    def reference(self, lesson: str, name: str) -> Callable[..., Any]:
+        absent = BadInput(f"That needs the reference's {name}, which is not in this copy.")
+        path = self.root / FOLDER / DEMOS
+        answers: Answers = pickle.loads(zlib.decompress(path.read_bytes())) if path.exists() else {}
+        if name not in answers:
+            raise absent
+
+        def replay(*args: Any, **kwargs: Any) -> Any:
+            if (answer := answers[name].get(call_key(args, kwargs))) is None:
+                raise absent
+            return decode(answer)
+
+        return replay
+
+    def stand_in(self, exercise: Exercise) -> tuple[StandIn, set[Exercise]]:
+        return StandIn(exercise.lesson, exercise.name, {}), {exercise}
+
+    def check(self, exercise: Exercise, index: int, seed: int | str | None = None) -> Check:
+        if seed not in (None, SMALL):
             raise BadInput("Hidden checks are not in this copy of the kit. Run without a seed.")
-        return self._recorded(exercise)[index][0]
+        return self._recorded(exercise)[index][seed == SMALL]
 
-    def small_check(self, exercise: Exercise, index: int) -> Check:
-        return self._recorded(exercise)[index][1]
-
-    def mistaken(self, mistake: Mistake, trial: Trial) -> Outcome:
-        return trial.mistaken[mistake.id]
+    def mistaken(self, mistake: Mistake, case: Case) -> Outcome:
+        return case.mistaken[mistake.id]
 
     def _recording(self, id: str) -> Recording:
         if id not in self._recordings:
@@ -70,8 +92,9 @@ class RecordedKit(Kit):
         return self._checks[exercise]
 
 
-def record(kit: LiveKit, ids: Sequence[str], root: Path) -> None:
+def record(kit: LiveKit, ids: Sequence[str], root: Path, answers: Answers) -> None:
     (root / FOLDER).mkdir(parents=True)
+    (root / FOLDER / DEMOS).write_bytes(zlib.compress(pickle.dumps(answers)))
     for id in ids:
         lesson = kit.lesson(id)
         bare = replace(lesson)
@@ -90,15 +113,32 @@ def _without_code(exercise: Exercise) -> Exercise:
 
 
 def _record_checks(kit: LiveKit, exercise: Exercise) -> bytes:
-    def complete(trial: Trial) -> Trial:
-        if trial.case.view:  # a view is code, so record the whole answer in its place
-            trial = kit.trial(exercise, Case(*trial.case.args, **trial.case.kwargs))
+    def complete(case: Case) -> Case:
+        if case.view:  # a view is code, so record the whole answer in its place
+            case = kit.solved(exercise, Case(*case.args, **case.kwargs))
         for mistake in exercise.mistakes:
-            kit.mistaken(mistake, trial)
-        return trial
+            kit.mistaken(mistake, case)
+        return case
 
     checks = []
     for index in range(1 + len(exercise.edges)):
-        both = kit.check(exercise, index, None), kit.small_check(exercise, index)
-        checks.append([replace(check, trials=[*map(complete, check.trials)]) for check in both])
+        both = kit.check(exercise, index), kit.check(exercise, index, SMALL)
+        checks.append([replace(check, cases=[*map(complete, check.cases)]) for check in both])
     return zlib.compress(pickle.dumps(checks))
+
+
+def call_key(args: tuple[Any, ...], kwargs: dict[str, Any]) -> bytes:
+    return hashlib.sha256(repr(_canonical([args, kwargs])).encode()).digest()[:12]
+
+
+def _canonical(value: Any) -> Any:
+    value = value.tolist() if hasattr(value, "tolist") else value
+    if isinstance(value, dict):
+        return sorted((str(key), _canonical(item)) for key, item in value.items())
+    if isinstance(value, list | tuple):
+        return [*map(_canonical, value)]
+    return (
+        f"{value + 0.0:.{DIGITS}g}"
+        if isinstance(value, int | float) and abs(value) < 1e300
+        else value
+    )

@@ -7,23 +7,22 @@ import math
 import textwrap
 from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from itertools import zip_longest
 from typing import Any
 
 import numpy as np
 
-from grader.diagnose.show import brief
+from grader.diagnose.show import brief, call_text
 from grader.errors import BadInput
-from grader.judge.findings import examine
-from grader.judge.judge import Judge
-from grader.judge.pasting import call_text
-from grader.kit.base import Check, Trial
+from grader.grading import grade, show_none
+from grader.judge.run import Run, examine
+from grader.kit.base import Kit
 from grader.kit.declare import Case, Exercise
-from grader.kit.locate import live
 from grader.reports.terminal import WIDTH, Line, folded, wrapped
 from grader.reports.text import one_line
-from grader.runners.session import Allowance, Session, Stopped
+from grader.runners.base import Allowance, Runner, Stopped, Worker
 from grader.runtime.arguments import Built
 from grader.runtime.messages import Outcome, Raised, Start
 from grader.runtime.wire import NotPlain, decode
@@ -34,46 +33,63 @@ ORDINARY_SHOWN = 3
 STOPPED = {"slow": "ran out of time", "asleep": "ran out of time", "memory": "ran out of memory"}
 
 
-def on_public_cases(judge: Judge, work: Submission, exercise: Exercise) -> Iterator[Line]:
+def compare(
+    work: Submission, kit: Kit, runner: Runner, exercise: Exercise, typed: str | None, source: bool
+) -> Iterator[Line]:
+    """`typed` holds arguments as Python. `source` asks for the reference's before it is earned."""
+    if exercise.lesson not in work.modules:
+        unusable = work.unusable.get(exercise.lesson)
+        absent = f"There is no file for {exercise.lesson}. `grade update` adds it."
+        raise BadInput(unusable.reason if unusable else absent)
+    yield Line(f"  {'Yours':{COLUMN}}     Reference", bold=True)
+    with closing(_worker(work, kit, runner)) as worker:
+        yours = Run(kit, exercise, worker, runner.limits.seconds)
+        yield from _on_public_cases(yours) if typed is None else _on_typed(yours, runner, typed)
+    yield Line()
+    if not (source or kit.has_reference):
+        yield Line("The reference's source is not in this copy.")
+    elif source or grade(work, kit, runner, [exercise], shown=show_none).lessons[0].passed:
+        yield from _reference_source(kit, exercise)
+    else:
+        yield from wrapped(
+            "The reference's source is shown once yours passes. To see it now, add --solution."
+        )
+
+
+def _on_public_cases(run: Run) -> Iterator[Line]:
     """A few small ordinary cases, and one of each edge. Where there is one that differs, that."""
-    yield _heading()
-    with closing(_session(judge, work)) as session:
-        for index in range(1 + len(exercise.edges)):
-            check = judge.kit.check(exercise, index, None)
-            trials = [trial for trial in check.trials if not trial.case.view]
-            outcomes = _run(judge, session, exercise, trials)
-            rows = [(_agree(exercise, *pair), *pair) for pair in zip(trials, outcomes)]
-            rows.sort(key=lambda row: (row[0], len(row[1].packed)))
-            for agree, trial, outcome in rows[: 1 if index else ORDINARY_SHOWN]:
-                call = call_text(judge.kit, exercise, index, trial)
-                yield from _row(call, _text(outcome), _value(trial.expected), agree)
-            if outcomes and outcomes[0].raised and outcomes[0].raised.kind != "exception":
-                return  # the rest would only say the same
+    for check in run.kit.checks(run.exercise):
+        cases = [case for case in check.cases if not case.view]
+        outcomes = _outcomes(run, cases)
+        rows = [(_agree(run.exercise, *pair), *pair) for pair in zip(cases, outcomes)]
+        rows.sort(key=lambda row: (row[0], len(row[1].packed)))
+        for agree, case, outcome in rows[: 1 if check.index else ORDINARY_SHOWN]:
+            call = call_text(run.kit, run.exercise, check.index, case)
+            yield from _row(call, _text(outcome), _value(case.expected), agree)
+        if outcomes and outcomes[0].raised and outcomes[0].raised.kind != "exception":
+            return  # the rest would only say the same
 
 
-def on_typed_case(judge: Judge, work: Submission, exercise: Exercise, text: str) -> Iterator[Line]:
-    kit = live(judge.kit, "Comparing on an input of your own")
+def _on_typed(run: Run, runner: Runner, text: str) -> Iterator[Line]:
+    kit, exercise, solutions = run.kit, run.exercise, run.kit.as_submission()
     case = _typed_case(text, exercise, kit.lesson(exercise.lesson).provided)
     try:
-        trial = Trial(case, kit.packed(exercise, case), None)
+        case.packed = kit.pack(exercise, case)
     except Exception as error:
         raise BadInput(f"Those arguments are not plain data: {error}.") from error
-    outcomes = []
-    for submission in (work, kit.as_submission()):  # either may loop on what was typed
-        with closing(_session(judge, submission)) as session:
-            outcomes += _run(judge, session, exercise, [trial])
-    yours, reference = outcomes
-    trial.expected = None if reference.raised else decode(reference.value)
-    agree = not reference.raised and _agree(exercise, trial, yours)
-    yield _heading()
-    yield from _row(call_text(kit, exercise, 0, trial), _text(yours), _text(reference), agree)
+    [yours] = _outcomes(run, [case])
+    with closing(_worker(solutions, kit, runner)) as worker:  # it too may loop on what was typed
+        [reference] = _outcomes(replace(run, worker=worker), [case])
+    case.expected = None if reference.raised else decode(reference.value)
+    agree = not reference.raised and _agree(exercise, case, yours)
+    yield from _row(call_text(kit, exercise, 0, case), _text(yours), _text(reference), agree)
     if reference.raised:
         yield Line()
         yield from wrapped("The reference fails on this input. Does the docstring allow it?")
 
 
-def reference_source(judge: Judge, exercise: Exercise) -> Iterator[Line]:
-    text = live(judge.kit, "Showing the source").solution(exercise.lesson)
+def _reference_source(kit: Kit, exercise: Exercise) -> Iterator[Line]:
+    text = kit.solution(exercise.lesson)
     functions = {n.name: n for n in ast.parse(text).body if isinstance(n, ast.FunctionDef)}
     used = {node.id for node in ast.walk(functions[exercise.name]) if isinstance(node, ast.Name)}
     lines = text.split("\n")
@@ -105,23 +121,21 @@ def _typed_case(text: str, exercise: Exercise, provided: Any) -> Case:
         ) from error
 
 
-def _session(judge: Judge, submission: Submission) -> Session:
-    start = Start(submission.modules, judge.kit.exercise_names, {}, judge.limits)
-    return Session(judge.launcher, start)
+def _worker(submission: Submission, kit: Kit, runner: Runner) -> Worker:
+    start = Start(submission.modules, kit.exercise_names, {}, runner.limits.output)
+    return runner.worker(start, Allowance(runner.limits.budget))
 
 
-def _run(judge: Judge, session: Session, exercise: Exercise, trials: list[Trial]) -> list[Outcome]:
-    cases, allowance = [trial.packed for trial in trials], Allowance(judge.limits.seconds)
+def _outcomes(run: Run, cases: list[Case]) -> list[Outcome]:
     try:
-        return session.call(exercise.lesson, exercise.name, cases, allowance)
+        return run.call(cases, Allowance(run.seconds))
     except Stopped as stop:
         stopped = Raised("unusable", message=STOPPED.get(stop.why, "crashed"))
-        return [Outcome(raised=stopped)] * len(trials)
+        return [Outcome(raised=stopped)] * len(cases)
 
 
-def _agree(exercise: Exercise, trial: Trial, outcome: Outcome) -> bool:
-    finding = examine(Check("", 0, []), trial, outcome, exercise.tolerance)
-    return finding is None and outcome.changed is None
+def _agree(exercise: Exercise, case: Case, outcome: Outcome) -> bool:
+    return not examine(exercise, case, outcome) and outcome.changed is None
 
 
 def _text(outcome: Outcome) -> str:
@@ -138,10 +152,6 @@ def _text(outcome: Outcome) -> str:
 
 def _value(value: Any) -> str:
     return brief(value, width=8 * COLUMN)
-
-
-def _heading() -> Line:
-    return Line(f"  {'Yours':{COLUMN}}     Reference", bold=True)
 
 
 def _row(call: str, yours: str, reference: str, agree: bool) -> Iterator[Line]:

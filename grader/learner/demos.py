@@ -8,19 +8,33 @@ or provided functions by their names.
 from __future__ import annotations
 
 import inspect
+import sys
 import unicodedata
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Mapping
+from contextlib import redirect_stdout
+from decimal import Decimal
+from fractions import Fraction
+from itertools import chain, repeat
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from rich.console import Console
 
 from grader.errors import BadInput, GraderFault
+from grader.grading import grade, show_none
 from grader.kit.base import Kit
-from grader.kit.modules import KitModules
-from grader.learner.demo_functions import Learners, Reference
-from grader.runtime.failures import Unusable, describe
+from grader.kit.live import KitModules
+from grader.runners.base import Runner
+from grader.runners.here import load_here
+from grader.runtime.calls import PLAIN, Printed, nowhere
+from grader.runtime.failures import FindLine, Unusable, describe
+from grader.runtime.messages import Start
+from grader.submission import Submission
 from grader.writing import replace_file
+
+Function = Callable[..., Any]
 
 OPTIONS = ("corpus", "prompt", "model", "tokens")
 MAX_CORPUS = 20 * 2**20
@@ -30,6 +44,75 @@ EXPORTS: dict[str, Callable[[Console, str], str]] = {
     ".html": lambda console, title: console.export_html(inline_styles=True),
     ".txt": lambda console, title: console.export_text(),
 }
+
+
+class Reference:
+    """Gives a demo the reference's functions."""
+
+    def __init__(self, kit: Kit, lesson: str) -> None:
+        self.kit, self.lesson = kit, lesson
+        self.find_line: FindLine = nowhere
+
+    def require(self, names: list[str]) -> dict[str, Function]:
+        return {name: self.borrow(name) for name in names}
+
+    def borrow(self, name: str) -> Function:
+        return self.kit.reference(lesson_of(self.kit, name, self.lesson), name)
+
+
+class Learners(Reference):
+    """Gives it the learner's. For a lesson that a handout left out, the kit has answers."""
+
+    def __init__(self, work: Submission, kit: Kit, runner: Runner, lesson: str) -> None:
+        super().__init__(kit, lesson)
+        self._work, self._runner = work, runner
+
+    def require(self, names: list[str]) -> dict[str, Function]:
+        homes = {name: id for name in names if (id := lesson_of(self.kit, name, self.lesson))}
+        if unsolved := self._unsolved(homes):
+            places = ", ".join(f"{name} in {homes[name]}" for name in unsolved)
+            ours = " To see it run on ours, add --reference." * self.kit.has_reference
+            raise BadInput(f"This demo runs your code. First solve {places}.{ours}")
+        left_out = {name: self.kit.reference("", name) for name in names if name not in homes}
+        return left_out | self._own(homes)
+
+    def borrow(self, name: str) -> Function:
+        """The learner's function if it works, else the reference's."""
+        home = {name: lesson_of(self.kit, name, self.lesson)}
+        works = home[name] and not self._unsolved(home)
+        return self._own(home)[name] if works else super().borrow(name)
+
+    def _unsolved(self, homes: dict[str, str]) -> list[str]:
+        """A missed edge is no reason to keep a demo from running."""
+        if not (wanted := [one for one in self.kit.order if homes.get(one.name) == one.lesson]):
+            return []
+        results = grade(self._work, self.kit, self._runner, wanted, shown=show_none).exercises
+        return [result.name for result in results if not result.score]
+
+    def _own(self, homes: dict[str, str]) -> dict[str, Function]:
+        lessons = [id for id in dict.fromkeys(homes.values()) if id in self._work.modules]
+        start = Start(self._work.modules, self.kit.exercise_names, {})
+        program = load_here(start, lessons, self._runner)
+        self.find_line = program.find_line
+        sys.setrecursionlimit(PLAIN.recursion_limit)
+        functions = {}
+        for name, id in homes.items():
+            if id not in lessons or not (function := program.function(id, name)):
+                raise BadInput(f"{name} came with {id}, but is gone. `grade reset` brings it back.")
+            exercises = (one for one in self.kit.lesson(id).exercises if one.name == name)
+            sample = next((self.kit.check(one, 0).cases[-1].expected for one in exercises), None)
+            functions[name] = _like_the_reference(function, sample)
+        return functions
+
+
+def lesson_of(kit: Kit, name: str, latest: str) -> str:
+    """The lesson with this exercise or provided function, looking first at `latest`, or ""."""
+    homes = (
+        id
+        for id in (latest, *kit.ids)
+        if name in (*kit.exercise_names[id], *kit.lesson(id).provided)
+    )
+    return next(homes, "")
 
 
 def run_demo(functions: Reference, options: dict[str, Any], save: Path | None) -> None:
@@ -52,8 +135,8 @@ def run_demo(functions: Reference, options: dict[str, Any], save: Path | None) -
     try:
         demo(**given)
     except (Exception, Unusable) as error:
-        raised = describe(error, functions.find_line) if isinstance(functions, Learners) else None
-        if raised and raised.traceback and not isinstance(error, BrokenPipeError):
+        raised = describe(error, functions.find_line)
+        if raised.traceback and not isinstance(error, BrokenPipeError):
             what = f"{raised.name}: {raised.message}"
             raise BadInput(f"Your code failed in {raised.traceback[-2]}. {what}") from error
         raise
@@ -86,3 +169,30 @@ def find_demo(kit: Kit, lesson: str) -> Callable[..., None]:
     except Exception as error:
         raise GraderFault(f"The demo in {path} cannot be loaded: {error!r}") from error
     return demo
+
+
+def _like_the_reference(function: Any, sample: Any) -> Callable[..., Any]:
+    """Full marks are enough, whatever it prints and whichever types it uses for `sample`'s."""
+    unseen = Printed(0).stream
+
+    def call(*args: Any, **kwargs: Any) -> Any:
+        with redirect_stdout(unseen):
+            return _like(function(*args, **kwargs), sample)
+
+    return call
+
+
+def _like(value: Any, sample: Any) -> Any:
+    if type(value) in (int, float, str):
+        return value
+    if isinstance(value, np.ndarray):
+        return value.tolist() if isinstance(sample, list) and value.dtype.kind in "fU" else value
+    if isinstance(sample, np.ndarray):
+        return np.array(value, dtype=float)
+    if isinstance(value, Mapping):
+        samples = sample if isinstance(sample, dict) else {}
+        return {key: _like(item, samples.get(key)) for key, item in value.items()}
+    if isinstance(value, list | tuple | deque):
+        parts = sample if isinstance(sample, list) and sample else [None]
+        return list(map(_like, value, chain(parts, repeat(parts[-1]))))
+    return float(value) if isinstance(value, Fraction | Decimal) else value

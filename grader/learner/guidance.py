@@ -1,4 +1,4 @@
-"""What a learner reads after a check."""
+"""What a learner reads after a check, and the hints that they ask for."""
 
 from __future__ import annotations
 
@@ -45,7 +45,7 @@ def learner_report(
 ) -> Iterator[Line]:
     """`help_with` says how to get help with the one exercise that is shown."""
     yield from progress_bar(learner) if compact else progress(learner)
-    if not kit.solution(kit.ids[0]):
+    if not kit.has_reference:
         yield Line("Only the public checks were run: the hidden ones are not in this copy.")
     yield from notes(learner)
     if lesson := just_passed(learner.lessons):

@@ -1,25 +1,24 @@
-"""`check(softmax)`: judge a live function, in the learner's own process and with no limits."""
+"""In a notebook: `check(softmax)` on a live function, and importing another notebook."""
 
 from __future__ import annotations
 
 import linecache
 import re
 import sys
-import warnings
 from collections.abc import Callable, Sequence
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import cache
 from importlib.machinery import ModuleSpec
 from pathlib import Path
-from types import CodeType, FunctionType, ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 
 from grader.errors import BadInput
+from grader.grading import grade
 from grader.intake.entries import Unreadable
 from grader.intake.files import files_at
 from grader.intake.sources import read_source
-from grader.judge.attempt import Attempt
-from grader.judge.marking import NOTHING_TO_SHOW, explain, mark_public
 from grader.kit.base import Kit
 from grader.kit.declare import Exercise
 from grader.kit.locate import open_kit
@@ -27,17 +26,12 @@ from grader.learner.guidance import questions_answered
 from grader.reports.pages import lines_as_html
 from grader.reports.terminal import Line, as_text, explanation, points, wrapped
 from grader.result import ExerciseResult
-from grader.runtime.calls import Direct
-from grader.runtime.libraries import LIBRARIES, STAND_INS, refusal
+from grader.runners.here import LiveRunner, load_here
+from grader.runners.processes import start_runner
+from grader.runtime.libraries import DUMMIES, LIBRARIES, refusal
 from grader.runtime.limits import Limits
-from grader.runtime.statements import (
-    Statement,
-    assigned,
-    called_and_read,
-    instructions,
-    statements,
-    uncover_builtins,
-)
+from grader.runtime.messages import Start
+from grader.runtime.statements import instructions
 
 _passed: set[Exercise] = set()
 _open_kit = cache(open_kit)
@@ -71,12 +65,12 @@ def check(function: Callable[..., Any], name: str = "", kit: str | Path | None =
         exercise = lessons.exercise(name or getattr(function, "__name__", ""))
     except BadInput as error:
         raise ValueError(str(error)) from None
-    attempt = Attempt(lessons, exercise, Direct(function, _find_line), 0).run()
-    result = mark_public(attempt, set())
-    if result.status not in NOTHING_TO_SHOW:
-        explain(result, attempt, set(), Limits().output)
+    own, libraries = _reached(function)
+    functions = {(one.lesson, one.name): own[one.name] for one in lessons.order if one.name in own}
+    runner = LiveRunner(functions | {(exercise.lesson, exercise.name): function}, _find_line)
+    [result] = grade(runner.submission, lessons, runner, [exercise]).exercises
     lines = _report(lessons, exercise, result)
-    for module in forbidden_imports(function):
+    for module in libraries:
         warning = f"This will fail when it is graded, where {refusal(module)}"
         lines += [Line(), *wrapped(warning.replace(" here", ""), colour="yellow")]
     checked = Checked(result, lines_as_html(lines))
@@ -127,41 +121,22 @@ class NotebookImporter:
         return None
 
     def exec_module(self, module: ModuleType) -> None:
-        """Run its imports, definitions and constants, but none of its checks and experiments."""
+        """Load it as grading does, with the files beside it to import from."""
         assert module.__spec__ and module.__spec__.origin
-        module.__file__ = module.__spec__.origin
+        path = Path(module.__spec__.origin)
         try:
-            source = read_source(*files_at(Path(module.__file__)))
+            modules = {path.stem: read_source(*files_at(path))}
         except Unreadable as error:
-            raise ImportError(f"{module.__file__} {error}.") from None
-        found: list[tuple[str, Statement]] = []
-        for cell in source.cells:
-            file = f"{source.path}, cell {cell.number}"
-            linecache.cache[file] = (len(cell.text), None, cell.text.splitlines(True), file)
-            found += [(file, statement) for statement in statements(cell.text, file)]
-        definitions = [one.code for _, one in found if one.kind == "definition"]
-        needed = set.union(*called_and_read(definitions))
-        defined: set[str] = set()
-        for file, statement in found:
-            try:
-                if isinstance(code := statement.code, SyntaxError):
-                    raise code
-                if _is_wanted(statement, code, defined, needed):
-                    exec(code, vars(module))
-            except Exception as error:
-                warnings.warn(f"{file}, line {statement.line} was skipped: {error}", stacklevel=1)
-            if statement.kind != "import":
-                defined.update(statement.names)
-        uncover_builtins(vars(module), definitions)
-
-
-def _is_wanted(statement: Statement, code: CodeType, defined: set[str], needed: set[str]) -> bool:
-    """`defined` holds the functions so far, and `needed` the globals that any function uses."""
-    if statement.kind == "assignment":
-        return defined.isdisjoint(code.co_names) or bool(assigned(code) & needed - defined)
-    if statement.kind == "stub":
-        return defined.isdisjoint(statement.names)
-    return statement.kind != "other"
+            raise ImportError(f"{path} {error}.") from None
+        for other in (*path.parent.glob("*.py"), *path.parent.glob("*.ipynb")):
+            with suppress(Unreadable):
+                modules.setdefault(other.stem, read_source(*files_at(other)))
+        start = Start(modules, _open_kit(None).exercise_names, {})
+        with closing(start_runner(Limits())) as runner:
+            program = load_here(start, [path.stem], runner)
+        for file, lines in program.lines.items():
+            linecache.cache[file] = 0, None, [f"{line}\n" for line in lines], file
+        sys.modules[module.__name__] = program.load(path.stem)
 
 
 def allow_importing_notebooks() -> None:
@@ -169,7 +144,8 @@ def allow_importing_notebooks() -> None:
         sys.meta_path.append(NotebookImporter())
 
 
-def forbidden_imports(function: object) -> list[str]:
+def _reached(function: object) -> tuple[dict[str, Callable[..., Any]], list[str]]:
+    """The learner's functions that it uses, by name, and the libraries that grading refuses."""
     names: set[str] = set()
     functions = [function] if isinstance(function, FunctionType) else []
     for reached in functions:
@@ -178,15 +154,18 @@ def forbidden_imports(function: object) -> list[str]:
                 names.add(instruction.argval)
             elif instruction.opname == "LOAD_GLOBAL":
                 value = reached.__globals__.get(instruction.argval)
-                is_own = isinstance(value, FunctionType) and is_own_module(value.__globals__)
-                if not is_own:
-                    names.add(_home(value))
-                elif value not in functions:
-                    functions.append(value)  # type: ignore[arg-type]
-    tops = {name.partition(".")[0] for name in names} - LIBRARIES - STAND_INS - {""}
-    return sorted(
-        top for top in tops if top not in sys.modules or not is_own_module(vars(sys.modules[top]))
-    )
+                if isinstance(value, ModuleType) and is_own_module(vars(value)):
+                    found = [vars(value).get(name) for name in reached.__code__.co_names]
+                else:
+                    found = [value]
+                for one in found:
+                    if not (isinstance(one, FunctionType) and is_own_module(one.__globals__)):
+                        names.add(_home(one))
+                    elif one not in functions:
+                        functions.append(one)
+    tops = {name.partition(".")[0] for name in names} - LIBRARIES - DUMMIES - {""}
+    own = {top for top in tops & sys.modules.keys() if is_own_module(vars(sys.modules[top]))}
+    return {one.__name__: one for one in functions}, sorted(tops - own)
 
 
 def is_own_module(namespace: dict[str, object]) -> bool:

@@ -18,7 +18,7 @@ from grader.kit.base import Kit
 from grader.learner.guidance import learner_report, next_exercise, next_hint
 from grader.reports.terminal import Line, next_to_do
 from grader.result import LearnerResult, learner_result
-from grader.runners.launch import Runner
+from grader.runners.base import Runner
 from grader.submission import Submission
 
 POLL = 0.015

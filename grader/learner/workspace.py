@@ -1,4 +1,4 @@
-"""A workspace is a folder that holds exercises/."""
+"""A workspace, the folder that holds exercises/: find, create, update and pack it."""
 
 from __future__ import annotations
 
@@ -119,7 +119,7 @@ class Upkeep:
         return self.folder / STATE / "stubs" / f"{id}.txt"
 
     def _cells(self, id: str, stub: str) -> list[tuple[str, str]]:
-        is_builtin = self.kit.root == builtin_root() or self.kit.solution(id) is None
+        is_builtin = self.kit.root == builtin_root() or not self.kit.has_reference
         return lesson_cells(
             stub, self.kit.exercise_names[id], "" if is_builtin else str(self.kit.root)
         )
@@ -147,7 +147,7 @@ def _spec_changes(source: Source, old: str, new: str) -> Iterator[Line]:
 MARK = b"Made by grade pack"
 
 
-def pack(workspace: Path, work: Submission, target: Path) -> list[str]:
+def pack_work(workspace: Path, work: Submission, target: Path) -> list[str]:
     """Return the paths that went in."""
     for unusable in work.unusable.values():
         raise BadInput(f"Nothing was packed. {unusable.reason}")

@@ -4,16 +4,18 @@ import ast
 import inspect
 import shutil
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from grader.errors import BadInput
 from grader.kit.live import LiveKit
-from grader.kit.recorded import RecordedKit, record
-from grader.learner.demo_functions import Function, Reference, lesson_of, recorder, save_answers
-from grader.learner.demos import OPTIONS, find_demo, run_demo
+from grader.kit.recorded import Answers, RecordedKit, call_key, record
+from grader.learner.demos import OPTIONS, Function, Reference, find_demo, lesson_of, run_demo
 from grader.learner.workspace import Upkeep
 from grader.publish.project import CACHES, KIT, building, copy_engine, template
-from grader.runtime.calls import capturing
+from grader.runtime.calls import isolated
+from grader.runtime.wire import encode
 from grader.writing import replace_file
 
 
@@ -33,9 +35,10 @@ def make_handout(kit: LiveKit, ids: list[str], notebooks: bool, target: Path) ->
         raise BadInput(f"{leak} Learners would get it, so no handout was made.")
     with building(target) as folder:
         copy_engine(folder)
-        record(kit, ids, folder / KIT)
+        answers: Answers = {}
         if (kit.root / "demos").is_dir():
-            _add_demos(kit, ids, folder / KIT)
+            _add_demos(kit, ids, folder / KIT, answers)
+        record(kit, ids, folder / KIT, answers)
         Upkeep(folder, RecordedKit(folder / KIT)).create(notebooks)
         first = f"{ids[0]}{'.ipynb' if notebooks else '.py'}"
         replace_file(folder / "README.md", template("handout_readme", first=first))
@@ -43,15 +46,16 @@ def make_handout(kit: LiveKit, ids: list[str], notebooks: bool, target: Path) ->
         replace_file(folder / ".gitignore", template("handout_gitignore"))
 
 
-def _add_demos(kit: LiveKit, ids: list[str], root: Path) -> None:
+def _add_demos(kit: LiveKit, ids: list[str], root: Path, answers: Answers) -> None:
     shutil.copytree(kit.root / "demos", root / "demos", ignore=CACHES)
     if (kit.root / "corpora").is_dir():
         shutil.copytree(kit.root / "corpora", root / "corpora")
     for id in kit.ids:
         if id not in ids:
             (root / "demos" / f"{id}.py").unlink(missing_ok=True)
-        else:
-            record_demo(kit, id, ids, root)
+        elif _lessons_used(kit, id).difference(ids):
+            with isolated():
+                run_demo(_Recording(kit, id, ids, answers), {}, None)
 
 
 SHIPPED = ("demos", "corpora")
@@ -79,21 +83,21 @@ def _last_lines(kit: LiveKit, id: str) -> Iterator[tuple[str, str]]:
             yield node.name, lines[node.body[-1].lineno - 1].strip()
 
 
-class Recorded(Reference):
+class _Recording(Reference):
     """The reference, noting the answers that the learner will not be able to give."""
 
-    def __init__(self, kit: LiveKit, lesson: str, handed_out: list[str]) -> None:
+    def __init__(self, kit: LiveKit, lesson: str, handed_out: list[str], answers: Answers) -> None:
         super().__init__(kit, lesson)
-        self.handed_out = handed_out
-        self.answers: dict[bytes, bytes] = {}
+        self._handed_out, self._answers = handed_out, answers
 
     def require(self, names: list[str]) -> dict[str, Function]:
-        return {
-            name: function
-            if lesson_of(self.kit, name, self.lesson) in self.handed_out
-            else recorder(name, function, self.answers)
-            for name, function in super().require(names).items()
-        }
+        return {name: partial(self._call, name) for name in names}
+
+    def _call(self, name: str, *args: Any, **kwargs: Any) -> Any:
+        result = self.borrow(name)(*args, **kwargs)
+        if lesson_of(self.kit, name, self.lesson) not in self._handed_out:
+            self._answers.setdefault(name, {})[call_key(args, kwargs)] = encode(result)
+        return result
 
 
 def _parameters(kit: LiveKit, lesson: str) -> list[str]:
@@ -109,11 +113,3 @@ def _lessons_used(kit: LiveKit, lesson: str) -> set[str]:
 def lessons_needed(kit: LiveKit, lesson: str) -> set[str]:
     """A demo on a real model is too large to record, so it needs the learner's own functions."""
     return _lessons_used(kit, lesson) if "model" in _parameters(kit, lesson) else set()
-
-
-def record_demo(kit: LiveKit, lesson: str, handed_out: list[str], root: Path) -> None:
-    if _lessons_used(kit, lesson).difference(handed_out):
-        functions = Recorded(kit, lesson, handed_out)
-        with capturing(0):
-            run_demo(functions, {}, None)
-        save_answers(root, lesson, functions.answers)

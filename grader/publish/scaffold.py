@@ -1,9 +1,12 @@
-"""Start a lesson, in a kit that exists or in a new one."""
+"""Write a kit's files: a new lesson, and the stubs."""
 
 import re
 from pathlib import Path
 
 from grader.errors import BadInput
+from grader.intake.files import files_at
+from grader.intake.outline import Outline
+from grader.intake.sources import read_source
 from grader.kit.live import LiveKit
 from grader.publish.project import template
 from grader.writing import replace_file, require_unused
@@ -33,3 +36,14 @@ def new_lesson(root: Path, topic: str) -> list[Path]:
     replace_file(checks, template("lesson_checks", **values))
     replace_file(stub, LiveKit(root).stub(id))
     return [solution, checks]
+
+
+def write_stubs(kit: LiveKit, ids: list[str]) -> None:
+    paths = {id: kit.root / "exercises" / f"{id}.py" for id in ids}
+    texts = {id: kit.stub(id) for id in paths}
+    for id, path in paths.items():
+        answered = Outline(read_source(*files_at(path))).answered if path.exists() else set()
+        if answered.intersection(exercise.name for exercise in kit.lesson(id).exercises):
+            raise BadInput(f"{path} holds someone's work, so nothing was written. Move it first.")
+    for id, path in paths.items():
+        replace_file(path, texts[id])

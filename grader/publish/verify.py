@@ -5,30 +5,29 @@ from __future__ import annotations
 import ast
 import doctest
 from collections.abc import Iterator
-from dataclasses import replace
+from functools import partial
 
 from grader.errors import GraderFault
-from grader.judge.attempt import Attempt, score
-from grader.judge.judge import Judge
-from grader.judge.marking import explain, mark_public
+from grader.grading import grade, show_none
 from grader.kit.declare import Exercise, Lesson
 from grader.kit.live import LiveKit
 from grader.kit.stubs import name_of
 from grader.learner.demos import find_demo
 from grader.publish.handout import leaks
-from grader.runtime.calls import Direct
+from grader.runners.base import Runner
+from grader.runners.here import LiveRunner
 
 REPEATS = 10
 
 
-def problems(judge: Judge, kit: LiveKit, id: str, seeds: int) -> Iterator[str]:
+def problems(kit: LiveKit, runner: Runner, id: str, seeds: int) -> Iterator[str]:
     try:
-        yield from _problems(judge, kit, id, seeds)
+        yield from _problems(kit, runner, id, seeds)
     except GraderFault as fault:
         yield str(fault)
 
 
-def _problems(judge: Judge, kit: LiveKit, id: str, seeds: int) -> Iterator[str]:
+def _problems(kit: LiveKit, runner: Runner, id: str, seeds: int) -> Iterator[str]:
     lesson = kit.lesson(id)
     if found := [lesson.fault] if lesson.fault else [*_declaration(kit, lesson), *leaks(kit, [id])]:
         yield from found
@@ -36,10 +35,10 @@ def _problems(judge: Judge, kit: LiveKit, id: str, seeds: int) -> Iterator[str]:
     if (kit.root / "demos" / f"{id}.py").is_file():
         find_demo(kit, id)
     yield from _doctests(kit, id)
-    yield from _solution(judge, kit, id, seeds)
-    yield from _stub(judge, kit, id)
+    yield from _solution(kit, runner, id, seeds)
+    yield from _stub(kit, runner, id)
     for exercise in lesson.exercises:
-        yield from catalogue_problems(kit, exercise, seeds)
+        yield from _catalogue(kit, exercise, seeds)
 
 
 def _declaration(kit: LiveKit, lesson: Lesson) -> Iterator[str]:
@@ -95,17 +94,17 @@ def _doctests(kit: LiveKit, id: str) -> Iterator[str]:
             yield f"An example in the docstring of {test.name} fails: {detail}"
 
 
-def _solution(judge: Judge, kit: LiveKit, id: str, seeds: int) -> Iterator[str]:
+def _solution(kit: LiveKit, runner: Runner, id: str, seeds: int) -> Iterator[str]:
     submission = kit.as_submission()
     for seed in range(min(seeds, 3)):
-        for result in replace(judge, seed=seed).grade(submission, [id]).exercises:
+        for result in grade(submission, kit, runner, [id], seed).exercises:
             if result.status != "passed":
                 call = f" ({result.failure.call[:200]})" if result.failure else ""
                 yield f"The solution of {result.name} does not pass: {result.message}{call}"
                 return
 
 
-def _stub(judge: Judge, kit: LiveKit, id: str) -> Iterator[str]:
+def _stub(kit: LiveKit, runner: Runner, id: str) -> Iterator[str]:
     stub = kit.stub(id)
     committed = kit.root / "exercises" / f"{id}.py"
     if committed.parent.is_dir() and not (
@@ -116,28 +115,27 @@ def _stub(judge: Judge, kit: LiveKit, id: str) -> Iterator[str]:
     used = {node.id for node in ast.walk(ast.parse(stub)) if isinstance(node, ast.Name)}
     for name in sorted(dropped & used):
         yield f"The stub uses {name}, but leaves it out because it starts with _. Rename it."
-    for result in judge.grade(kit.as_submission(**{id: stub}), [id]).exercises:
+    for result in grade(kit.as_submission(**{id: stub}), kit, runner, [id]).exercises:
         if (result.status, result.score) != ("todo", 0):
             yield f"The stub of {result.name} is {result.status}, not todo: {result.message}"
 
 
-def catalogue_problems(kit: LiveKit, exercise: Exercise, seeds: int) -> Iterator[str]:
+def _catalogue(kit: LiveKit, exercise: Exercise, seeds: int) -> Iterator[str]:
+    """The mistakes test the checks: each must cost points, and the same under any seed."""
     for mistake in exercise.mistakes:
         assert mistake.function
-        runner = Direct(mistake.function)
-        public = Attempt(kit, exercise, runner, 0).run()
-        name = f"The mistake {mistake.id} of {exercise.name}"
-        cost = score(public, None)
-        if cost == exercise.points:
+        runner = LiveRunner({(exercise.lesson, exercise.name): mistake.function})
+        graded = partial(grade, runner.submission, kit, runner, [exercise])
+        [public], name = graded().exercises, f"The mistake {mistake.id} of {exercise.name}"
+        if public.grader_fault:
+            raise GraderFault(public.message)
+        if public.status == "passed":
             yield f"{name} gets full marks on the public cases. Add an edge that catches it."
-        else:
-            result = mark_public(public, set())
-            explain(result, public, set(), 0)
-            if result.mistake != mistake.id:
-                yield f"{name} is diagnosed as {result.mistake}. No case tells it from another."
-        for seed in range(0 if public.failed_ordinary else seeds):
-            hidden = Attempt(kit, exercise, runner, 0).run(seed, skip=public.findings)
-            if score(public, hidden) != cost:
-                checks = ", ".join(hidden.findings)
+        elif public.mistake != mistake.id:
+            yield f"{name} is diagnosed as {public.mistake}. No case tells it from another."
+        for seed in range(seeds if public.score else 0):
+            [hidden] = graded(seed, show_none).exercises
+            if hidden.score != public.score:
+                checks = ", ".join(x for x in hidden.failed_checks if x not in public.failed_checks)
                 yield f"{name} loses more under seed {seed} than without it, on: {checks}."
                 break

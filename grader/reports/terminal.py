@@ -10,7 +10,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from grader.reports.text import for_log, one_line
-from grader.result import TO_DO, ExerciseResult, Failure, LearnerResult, LessonResult, Status
+from grader.result import TO_DO, ExerciseResult, FailingCall, LearnerResult, LessonResult, Status
 
 WIDTH = 79
 BAR = 40
@@ -134,7 +134,7 @@ def folded(call: str, width: int) -> list[str]:
     return [*(line.rstrip() for line in lines), ")"]
 
 
-def failing_call(failure: Failure) -> Iterator[Line]:
+def failing_call(failure: FailingCall) -> Iterator[Line]:
     yield from (Line(f"    {line}", "cyan") for line in folded(failure.call, WIDTH - 4))
     if failure.where:
         yield Line(f"    at        {one_line(failure.where)}")

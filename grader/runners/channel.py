@@ -1,4 +1,4 @@
-"""The judge's end of the line to a worker. It never blocks for long, and trusts no byte."""
+"""All that is known of a worker's process from outside: what it sends, and what it uses."""
 
 from __future__ import annotations
 
@@ -10,21 +10,18 @@ from typing import NamedTuple
 
 import msgspec
 
+from grader.runners.base import Stopped
 from grader.runtime.messages import HEADER, MAX_REPLY, Reply, frame
 
+TICK = 0.05
+MOST_UNMETERED = 0.5
 REPLY: msgspec.msgpack.Decoder[Reply] = msgspec.msgpack.Decoder(Reply)
 Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)
 
 
-class HungUp(Exception):
-    """The worker is gone."""
-
-
-class Garbled(Exception):
-    """The worker sent something that is no reply."""
-
-
 class Channel:
+    """It never blocks for long, and trusts no byte."""
+
     def __init__(self, connection: socket.socket) -> None:
         connection.setblocking(False)
         self._connection = connection
@@ -56,7 +53,7 @@ class Channel:
         except BlockingIOError:
             pass
         except OSError as error:
-            raise HungUp from error
+            raise Stopped("crash") from error
         return self._take()
 
     def _exchange(self, timeout: float) -> None:
@@ -70,7 +67,7 @@ class Channel:
         for _, ready in happened:
             if ready & selectors.EVENT_READ:
                 if not (data := self._connection.recv(2**17)):
-                    raise HungUp
+                    raise Stopped("crash")
                 self._incoming += data
             elif self._outgoing:
                 self._write()
@@ -83,7 +80,7 @@ class Channel:
             return None
         end = HEADER + int.from_bytes(self._incoming[:HEADER])
         if end > MAX_REPLY:
-            raise Garbled
+            raise Stopped("garbled")
         if len(self._incoming) < end:
             return None
         body = self._incoming[HEADER:end]
@@ -91,10 +88,7 @@ class Channel:
         try:
             return REPLY.decode(body)
         except (msgspec.DecodeError, ValueError, RecursionError) as error:
-            raise Garbled from error
-
-
-TICK = 0.05
+            raise Stopped("garbled") from error
 
 
 class Use(NamedTuple):
@@ -102,6 +96,8 @@ class Use(NamedTuple):
     idle: float = 0
     """Time spent asleep or blocked. Waiting for a turn on a busy machine counts as neither."""
     megabytes: float = 0
+    since_last: float = 0
+    """All its time since the last reading, also in requests that were too short for one."""
 
 
 class Meter:
@@ -109,17 +105,24 @@ class Meter:
 
     def __init__(self, pid: int) -> None:
         self._pid = pid
-        self._read_at = time.monotonic()
-        self._cpu: float | None = None
+        self._cpu = self._unmetered = 0.0
+        self.begin()
+
+    def begin(self) -> None:
+        self._read_at = self._asked_at = time.monotonic()
+        self._is_first = True
 
     def read(self) -> Use:
-        """Return what was used since the last reading."""
-        elapsed = time.monotonic() - self._read_at
-        if elapsed < TICK:
+        """Return what this request has used since its last reading."""
+        now = time.monotonic()
+        elapsed = now - self._read_at
+        self._unmetered += now - self._asked_at
+        self._asked_at = now
+        if elapsed < TICK and self._unmetered < MOST_UNMETERED:
             return Use()
         import psutil
 
-        self._read_at += elapsed
+        self._read_at, self._unmetered = now, 0
         try:
             process = psutil.Process(self._pid)
             with process.oneshot():
@@ -127,10 +130,12 @@ class Meter:
                 waiting = process.status() in (psutil.STATUS_SLEEPING, psutil.STATUS_STOPPED)
                 megabytes = process.memory_info().rss / 2**20
         except psutil.Error:
-            return Use(cpu=TICK)
-        before, self._cpu = self._cpu, cpu
-        if before is None:
-            return Use()
+            return Use(cpu=TICK, since_last=TICK)
+        used, self._cpu = cpu - self._cpu, cpu
+        if self._is_first:  # some of that was an earlier request's
+            self._is_first = False
+            return Use(since_last=used)
         if sys.platform != "linux":  # elsewhere the status does not tell
-            waiting = cpu == before
-        return Use(cpu - before, min(elapsed, 2 * TICK) if waiting else 0, megabytes)
+            waiting = not used
+        idle = min(elapsed, 2 * TICK) if waiting else 0
+        return Use(used, idle, megabytes, used + idle)

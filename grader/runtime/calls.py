@@ -10,11 +10,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import count
 from types import FrameType
-from typing import Any
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from grader.runtime.arguments import Arguments
 from grader.runtime.failures import FindLine, Looping, describe
-from grader.runtime.limits import Limits
 from grader.runtime.messages import Outcome, Raised
 from grader.runtime.wire import NotPlain, encode
 
@@ -51,16 +52,42 @@ class Printed(io.RawIOBase):
         return text if len(text) <= self.limit else text[: self.limit] + "..."
 
 
+class Modes(NamedTuple):
+    """What a module may set for the whole of Python. It holds for that module's functions."""
+
+    numpy_errors: dict[str, Any]
+    warning_filters: list[Any]
+    recursion_limit: int
+
+    @staticmethod
+    def now() -> Modes:
+        return Modes(dict(np.geterr()), list(warnings.filters), sys.getrecursionlimit())
+
+    def apply(self) -> None:
+        np.seterr(**self.numpy_errors)
+        warnings.resetwarnings()
+        warnings.filters[:] = self.warning_filters  # type: ignore[index]
+        sys.setrecursionlimit(self.recursion_limit)
+
+
+# As Python starts, but with room for a right answer that recurses once per step.
+PLAIN = Modes({"divide": "warn", "over": "warn", "under": "ignore", "invalid": "warn"}, [], 6000)
+
+
 @contextmanager
-def capturing(limit: int) -> Iterator[Printed]:
-    printed = Printed(limit)
-    with _STREAMS_IN_USE, warnings.catch_warnings(action="ignore"):
-        streams = sys.stdin, sys.stdout, sys.stderr
+def isolated(output: int = 0, modes: Modes = PLAIN) -> Iterator[Printed]:
+    """Run code with no input and its printing kept, and undo what it sets."""
+    printed = Printed(output)
+    with _STREAMS_IN_USE:
+        before = sys.stdin, sys.stdout, sys.stderr, warnings.showwarning, Modes.now()
         sys.stdin, sys.stdout, sys.stderr = io.StringIO(), printed.stream, printed.stream
+        warnings.showwarning = lambda *args, **kwargs: None
+        modes.apply()
         try:
             yield printed
         finally:
-            sys.stdin, sys.stdout, sys.stderr = streams
+            sys.stdin, sys.stdout, sys.stderr, warnings.showwarning, modes = before
+            modes.apply()
 
 
 def nowhere(file: str, number: int) -> None:
@@ -68,16 +95,22 @@ def nowhere(file: str, number: int) -> None:
 
 
 def run_cases(
-    function: Callable[..., Any],
+    function: object,
     cases: list[bytes],
     find_line: FindLine = nowhere,
     output: int = 0,
     max_lines: int | None = None,
+    modes: Modes = PLAIN,
     interruptible: bool = True,
 ) -> list[Outcome]:
     """`interruptible` lets Ctrl-C through. In a worker, only the learner's code can raise it."""
+    if function is None:
+        return [Outcome(raised=Raised("missing"))] * len(cases)
+    if not callable(function):
+        message = "The file gives its name to something that is not a function."
+        return [Outcome(raised=Raised("unusable", message=message))] * len(cases)
     outcomes: list[Outcome] = []
-    with capturing(output) as printed:
+    with isolated(output, modes) as printed:
         for packed in cases:
             arguments = Arguments(packed)
             try:
@@ -116,21 +149,3 @@ def _call(
         return function(*arguments.args, **arguments.kwargs)
     finally:
         sys.settrace(None)
-
-
-class Direct:
-    """Runs a trusted function in this process, where a session would run a learner's."""
-
-    def __init__(self, function: Callable[..., Any], find_line: FindLine = nowhere) -> None:
-        self._function = function
-        self._find_line = find_line
-
-    def call(
-        self,
-        module: str,
-        function: str,
-        cases: list[bytes],
-        allowance: object,
-        max_lines: int | None = None,
-    ) -> list[Outcome]:
-        return run_cases(self._function, cases, self._find_line, Limits().output, max_lines)

@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sized
 from typing import Any
 
 from grader.runtime.failures import Lost
 from grader.runtime.messages import Raised
 
-STAND_INS = {"matplotlib", "tqdm", "grader", "IPython"}
+# Plots, progress bars, debuggers and the checker import as dummies, so that they cost no marks.
+DUMMIES = {"matplotlib", "tqdm", "pdb", "ipdb", "grader", "IPython"}
 # These open windows, act on being imported, or only serve to install and test Python itself.
 LEFT_OUT = {
     *("antigravity", "this", "__hello__", "__phello__"),
     *("tkinter", "_tkinter", "turtle", "turtledemo", "idlelib"),
     *("distutils", "ensurepip", "lib2to3", "pydoc_data", "test", "venv"),
 }
-LIBRARIES = (sys.stdlib_module_names - LEFT_OUT) | {"numpy"}
+LIBRARIES = (sys.stdlib_module_names - LEFT_OUT - DUMMIES) | {"numpy"}
 
 
 def refusal(name: str) -> str:
@@ -26,7 +27,7 @@ def refusal(name: str) -> str:
     )
 
 
-class Anything:
+class Dummy:
     """Accepts every use and does nothing. Iterating over it gives the items it was made with."""
 
     def __init__(self, items: Iterable[Any] | None = None) -> None:
@@ -35,31 +36,49 @@ class Anything:
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):
             raise AttributeError(name)
-        return WORKING.get(name) or (self if name in SAME_ITEMS else Anything())
+        return WORKING.get(name) or (self if name in SAME_ITEMS else Dummy())
 
-    def __call__(self, *args: Any, **kwargs: Any) -> Anything:
+    def __call__(self, *args: Any, **kwargs: Any) -> Dummy:
         return self
 
-    def __getitem__(self, key: Any) -> Anything:
-        return Anything()
+    def __getitem__(self, key: Any) -> Dummy:
+        return Dummy()
 
     def __setitem__(self, key: Any, value: Any) -> None:
         pass
 
     def __iter__(self) -> Iterator[Any]:
-        return iter([Anything()] if self._items is None else self._items)
+        return iter([Dummy()] if self._items is None else self._items)
 
-    def __enter__(self) -> Anything:
+    def __enter__(self) -> Dummy:
         return self
 
     def __exit__(self, *exception: object) -> None:
         pass
 
 
-class tqdm(Anything):
-    def __init__(self, iterable: Iterable[Any] | None = None, *args: Any, **kwargs: Any) -> None:
+class tqdm(Dummy):
+    def __init__(
+        self,
+        iterable: Iterable[Any] | None = None,
+        desc: str = "",
+        total: Any = None,
+        *rest: Any,
+        **more: Any,
+    ) -> None:
         super().__init__(iterable)
-        self.n = 0
+        self.iterable = iterable
+        self.n: float = 0
+        self.total = len(iterable) if total is None and isinstance(iterable, Sized) else total
+
+    def __len__(self) -> int:
+        return int(self.total)
+
+    def __bool__(self) -> bool:
+        return bool(self.total != 0)
+
+    def update(self, n: float = 1) -> None:
+        self.n += n
 
     write = staticmethod(print)
 
@@ -68,9 +87,9 @@ def trange(*args: int, **kwargs: Any) -> tqdm:
     return tqdm(range(*args))
 
 
-def subplots(nrows: int = 1, ncols: int = 1, **kwargs: Any) -> tuple[Anything, Anything]:
-    rows = [Anything([Anything()] * ncols)] * nrows
-    return Anything(), rows[0] if nrows == 1 else Anything(rows)
+def subplots(nrows: int = 1, ncols: int = 1, **kwargs: Any) -> tuple[Dummy, Dummy]:
+    rows = [Dummy([Dummy()] * ncols)] * nrows
+    return Dummy(), rows[0] if nrows == 1 else Dummy(rows)
 
 
 PASTED = Raised("unusable", message="A call that was pasted from a report was passed over.")
@@ -78,8 +97,8 @@ WORKING = {"tqdm": tqdm, "tqdm_notebook": tqdm, "trange": trange, "subplots": su
 SAME_ITEMS = {"flat", "flatten", "ravel"}
 
 
-def module() -> Anything:
-    stand_in = Anything()
-    vars(stand_in)["__all__"] = [*WORKING, "check"]
-    vars(stand_in)["arguments"] = Lost(PASTED)
-    return stand_in
+def dummy_module() -> Dummy:
+    module = Dummy()
+    vars(module)["__all__"] = [*WORKING, "check", "set_trace"]
+    vars(module)["arguments"] = Lost(PASTED)
+    return module

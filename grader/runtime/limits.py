@@ -2,14 +2,12 @@
 
 from typing import NamedTuple
 
-RECURSION_LIMIT = 6000  # room for a right answer that recurses once per step
-
 
 class Limits(NamedTuple):
     seconds: float = 5
     """CPU time for one exercise, before its own time factor."""
-    budget: float = 60
-    """CPU time for a whole submission's public run, and as much again for its hidden run."""
+    budget: float = 120
+    """CPU time for all of a submission's workers together."""
     megabytes: int = 512
     output: int = 1000
     """Characters kept of what one call prints. The rest is dropped, and costs no marks."""

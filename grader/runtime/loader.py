@@ -1,81 +1,117 @@
-"""Load a learner's modules from text, one top-level statement at a time."""
+"""The one loader of learners' code: a submission's modules, and the imports between them."""
 
 from __future__ import annotations
 
 import builtins
-import marshal
+import importlib
+import re
 import sys
 from collections.abc import Callable, Sequence
-from types import ModuleType
+from functools import cache, partial
+from types import FunctionType, ModuleType
 from typing import Any
 
-from grader.runtime import libraries
-from grader.runtime.failures import Lost, describe
-from grader.runtime.libraries import LIBRARIES, STAND_INS, refusal
-from grader.runtime.messages import REFERENCE, Compiled, Note, Raised, Running, Start, clip
-from grader.runtime.statements import Statement, split_lines, statements, uncover_builtins
-from grader.submission import Source
+from grader.runtime.calls import Modes, isolated, run_cases
+from grader.runtime.failures import Lost
+from grader.runtime.libraries import DUMMIES, LIBRARIES, Dummy, dummy_module, refusal
+from grader.runtime.loading import Loading
+from grader.runtime.messages import Call, Note, Outcome, Raised, Running, StandIn, Start
+from grader.runtime.standins import copy_of, in_place_of, redirect
+from grader.submission import Cell, Source
+
+IMPORT_IN_A_FUNCTION = re.compile(r"^[ \t]+(?:from|import) +(?:\w*\.)*(\w+)", re.MULTILINE)
+Tell = Callable[[Running | Note], object]
 
 
 class Program:
     """The modules of one submission, and the imports between them."""
 
-    def __init__(self, start: Start, tell: Callable[[Running | Note | Compiled], None]) -> None:
-        self.start = start
-        self.tell = tell
-        self.loaded: dict[str, ModuleType] = {}
+    def __init__(
+        self, start: Start, tell: Tell = lambda message: None, stand_ins: Sequence[StandIn] = ()
+    ) -> None:
+        self.start, self.tell, self.stand_ins = start, tell, list(stand_ins)
+        self.loading = False
+        self.used: set[str] = set()
         self.lines: dict[str, list[str]] = {}
         self.overwritten: dict[tuple[str, str], Lost] = {}
-        self.exercises = {name for names in start.lessons.values() for name in names}
-        folders = (source.path.split("/")[:-1] for source in start.modules.values())
-        self.packages = {"exercises"}.union(*folders)
-        self.builtins = vars(builtins) | {
-            "__import__": self.import_,
-            "display": libraries.Anything(),
-            "get_ipython": libraries.Anything(),
-        }
+        self._loaded: dict[str, ModuleType] = {}
+        self._modes: dict[str, tuple[Modes, Modes]] = {}
+        """By file, from before and after it ran."""
+        self._sources = {source.path: source for source in start.modules.values()}
+        self._builtins = vars(builtins) | {"__import__": self._import}
+        self._builtins |= {"display": Dummy(), "get_ipython": Dummy()}
 
-    def function(self, module: str, name: str) -> Any:
-        """Return what a lesson defines under this name, or None."""
-        namespace = vars(self.module(module))
-        lost = self.overwritten.get((self.start.modules[module].path, name))
-        return namespace.get(name) if lost is None else lost
+    def load(self, name: str) -> ModuleType:
+        """Also load what its functions will import, whose scratch code is not their time."""
+        self.loading = True
+        with isolated():
+            module = self._lesson(name)
+        for file in list(self._loaded):
+            cells = self._sources[file].cells if file in self._sources else ()
+            for later in (x for cell in cells for x in IMPORT_IN_A_FUNCTION.findall(cell.text)):
+                if later in self.start.modules:
+                    with isolated():
+                        self._lesson(later)
+        self.loading = False
+        return module
 
-    def replace(self, functions: list[tuple[str, str]]) -> list[tuple[dict[str, Any], str, Any]]:
-        """Put the reference's in their place, wherever they are held. Return what was there."""
-        if not functions:
-            return []
-        right = {
-            id(self.function(m, name)): self.function(REFERENCE + m, name) for m, name in functions
-        }
-        right.pop(id(None), None)
-        namespaces = [vars(module) for module in self.loaded.values()]
-        found = [
-            (n, name, value) for n in namespaces for name, value in n.items() if id(value) in right
-        ]
-        for namespace, name, value in found:
-            namespace[name] = right[id(value)]
-        return found
+    def function(self, lesson: str, name: str) -> Any:
+        """What a lesson that has been loaded defines under this name, or None."""
+        file = self.start.modules[lesson].path
+        return self.overwritten.get((file, name), vars(self._loaded[file]).get(name))
+
+    def call(self, call: Call) -> list[Outcome]:
+        self.used.clear()
+        function = self.function(call.module, call.function)
+        _, modes = self._modes[self.start.modules[call.module].path]
+        output = self.start.output
+        return run_cases(function, call.cases, self.find_line, output, call.max_lines, modes, False)
 
     def find_line(self, file: str, number: int) -> tuple[str, str] | None:
         if (lines := self.lines.get(file)) is None:
             return None
         return f"{file}, line {number}", lines[number - 1] if 0 < number <= len(lines) else ""
 
-    def module(self, name: str) -> ModuleType:
-        source = self.start.modules.get(name)
-        key = source.path if source else name  # one file may hold several lessons
-        if key not in self.loaded:
-            module = self.loaded[key] = sys.modules[name] = ModuleType(name)
-            if source:
-                vars(module).update(__builtins__=self.builtins, __file__=source.path)
-                Loading(self, source, vars(module)).run()
-            else:
-                absent = Lost(Raised("prerequisite", name))
-                vars(module).update(dict.fromkeys(self.start.lessons[name], absent))
-        return self.loaded[key]
+    def stand_in_for(self, stand_in: StandIn, own: object) -> Callable[..., Any]:
+        is_own = isinstance(own, FunctionType) and own.__code__.co_filename in self.lines
+        function = in_place_of(
+            copy_of(own) if isinstance(own, FunctionType) else own,
+            cache(partial(reference, stand_in)),
+            partial(self.used.add, stand_in.name),
+        )
+        if isinstance(own, FunctionType) and is_own:
+            redirect(own, function)
+            return own
+        return function
 
-    def import_(
+    def _lesson(self, name: str) -> ModuleType:
+        if source := self.start.modules.get(name):
+            return self._module(name, source)
+        if name not in self._loaded:
+            absent = Lost(Raised("prerequisite", name))
+            self._loaded[name] = ModuleType(name)
+            vars(self._loaded[name]).update(dict.fromkeys(self.start.lessons[name], absent))
+            vars(self._loaded[name])["__getattr__"] = partial(_unless_special, absent)
+        return self._loaded[name]
+
+    def _module(self, name: str, source: Source) -> ModuleType:
+        file = source.path  # one file may hold several lessons
+        if file not in self._loaded:
+            module = self._loaded[file] = ModuleType(name)
+            if name not in LIBRARIES and not file.startswith("<"):
+                sys.modules[name] = module
+            vars(module).update(__builtins__=self._builtins, __file__=file)
+            before = Modes.now()
+            Loading(self, source, vars(module)).run()
+            self._modes[file] = before, Modes.now()
+            if name in LIBRARIES:  # a stray random.py must not cost the real one
+                vars(module).setdefault("__getattr__", partial(_from_library, name))
+        elif (modes := self._modes.get(file)) and modes[0] != modes[1]:  # as if it ran again
+            changes = zip(*modes, Modes.now())
+            Modes._make(now if old == new else new for old, new, now in changes).apply()
+        return self._loaded[file]
+
+    def _import(
         self,
         name: str,
         globals: Any = None,
@@ -83,127 +119,98 @@ class Program:
         fromlist: Sequence[str] | None = (),
         level: int = 0,
     ) -> Any:
+        folder = (globals or {}).get("__file__", "").split("/")[: -max(1, level)]
         first, *rest = name.split(".")
-        if not level and first in LIBRARIES:
-            return builtins.__import__(name, None, None, fromlist or ())
-        if not level and first in STAND_INS:
-            return libraries.module()
-        if rest and not level and first not in self.packages:
-            raise ModuleNotFoundError(refusal(name))
-        top = inner = self._own(first, name)
+        if not level and first in LIBRARIES and not self._shadows(folder, first):
+            library = builtins.__import__(name, None, None, fromlist or ())
+            return self._importlib(globals) if library is importlib else library
+        if not level and first in DUMMIES:
+            return dummy_module()
+        top = inner = self._find(folder, first) if first else self._package(folder)
         for part in rest:
-            outer, inner = inner, self._own(part, name)
-            vars(outer)[part] = inner
+            inner = inner and self._child(inner, part)
+        if inner is None:
+            raise ModuleNotFoundError(refusal(name))
         for item in fromlist or ():
-            if item not in vars(inner) and self._is_module(item):
-                vars(inner)[item] = self.module(item)
+            if item not in vars(inner):
+                self._child(inner, item)
         return inner if fromlist else top
 
-    def _is_module(self, name: str) -> bool:
-        return name in self.start.modules or name in self.start.lessons
+    def _shadows(self, folder: list[str], name: str) -> bool:
+        """As in Python, a file beside the lesson hides a library that is not built in."""
+        return name not in sys.builtin_module_names and self._file(folder, name) is not None
 
-    def _own(self, name: str, asked_for: str) -> ModuleType:
-        if self._is_module(name):
-            return self.module(name)
-        if name in self.packages or not name:
-            return self.loaded.setdefault(f"{name}/", ModuleType(name))
-        raise ModuleNotFoundError(refusal(asked_for))
+    def _find(self, folder: list[str], name: str) -> ModuleType | None:
+        """A lesson by its id; else beside the importer, above it, or wherever it was handed in."""
+        if name in self.start.lessons:
+            return self._lesson(name)
+        above = [folder[:depth] for depth in range(len(folder), -1, -1)]
+        others = [
+            file.split("/")[:depth]
+            for file in self._sources
+            for depth in range(file.count("/") + 1)
+        ]
+        for place in above + others:
+            if found := self._within(place, name):
+                return found
+        if name in self.start.modules:  # an upload has changed the name of its file
+            return self._lesson(name)
+        return self._package(folder) if name == "exercises" else None
+
+    def _within(self, folder: list[str], name: str) -> ModuleType | None:
+        if source := self._file(folder, name):
+            return self._module(name, source)
+        inside = "/".join([*folder, name, ""])
+        is_folder = any(file.startswith(inside) for file in self._sources)
+        return self._package([*folder, name]) if is_folder else None
+
+    def _file(self, folder: list[str], name: str) -> Source | None:
+        stem = "/".join([*folder, name])
+        return self._sources.get(f"{stem}.py") or self._sources.get(f"{stem}.ipynb")
+
+    def _package(self, folder: list[str]) -> ModuleType:
+        name, inside = (folder or ["exercises"])[-1], "/".join([*folder, ""])
+        source = self._file(folder, "__init__")
+        package = self._module(name, source) if source else ModuleType(name)
+        return self._loaded.setdefault(inside, package)
+
+    def _child(self, package: ModuleType, name: str) -> ModuleType | None:
+        inside = next((key for key, one in self._loaded.items() if one is package), "")
+        if inside in self._sources and not inside.endswith("__init__.py"):
+            return None
+        is_lesson = name in self.start.lessons
+        child = None if is_lesson else self._within(inside.split("/")[:-1], name)
+        if not child and (is_lesson or name in self.start.modules):
+            child = self._lesson(name)
+        if child:
+            vars(package).setdefault(name, child)
+        return child
+
+    def _importlib(self, importer: Any) -> ModuleType:
+        def import_module(name: str, package: str | None = None) -> Any:
+            level = len(name) - len(name.lstrip("."))
+            return self._import(name[level:], importer, None, ["__name__"], level)
+
+        module = ModuleType("importlib")
+        vars(module).update(import_module=import_module, reload=lambda module: module)
+        vars(module)["__getattr__"] = partial(_from_library, "importlib")
+        return module
 
 
-class Loading:
-    """Runs one file's statements, and carries on after any that fails."""
+def reference(stand_in: StandIn) -> Callable[..., Any]:
+    if not stand_in.code:
+        return Lost(Raised("prerequisite", stand_in.lesson))
+    modules = {id: Source(f"<{id}>", (Cell(text),)) for id, text in stand_in.code.items()}
+    program = Program(Start(modules, {id: [] for id in modules}))
+    function: Callable[..., Any] = getattr(program.load(stand_in.lesson), stand_in.name)
+    return function
 
-    def __init__(self, program: Program, source: Source, namespace: dict[str, Any]) -> None:
-        self.program = program
-        self.source = source
-        self.namespace = namespace
-        self.answers: dict[str, Any] = {}
-        self.stubs: set[str] = set()
-        self.overwritten_at: dict[str, str] = {}
-        # Cells can be run in any order, so what one needs may stand in a later one.
-        self.too_early: list[tuple[Statement, str, str]] | None = [] if source.is_notebook else None
 
-    def run(self) -> None:
-        path, definitions = self.source.path, []
-        for cell in self.source.cells:
-            file = path if cell.number is None else f"{path}, cell {cell.number}"
-            self.program.lines[file] = split_lines(cell.text)
-            for statement in self._statements(cell.text, file):
-                self._run(statement, file, clip(f"{file}, line {statement.line}"))
-                if statement.kind == "definition":
-                    definitions.append(statement.code)
-        early, self.too_early = self.too_early, None
-        for statement, file, place in early or ():
-            if self.answers.keys().isdisjoint(statement.names):
-                self._run(statement, file, place)
-        uncover_builtins(self.namespace, definitions)
-        for name, place in self.overwritten_at.items():
-            message = f"{place} gives the name {name} to something else, so the function is gone."
-            self.program.overwritten[path, name] = Lost(Raised("unusable", message=clip(message)))
-            self.namespace[name] = self.answers[name]  # its callers are not at fault
+def _from_library(library: str, name: str) -> Any:
+    return getattr(importlib.import_module(library), name)
 
-    def _statements(self, text: str, file: str) -> list[Statement]:
-        if compiled := self.program.start.compiled.get(file):
-            return [Statement(*fields) for fields in marshal.loads(compiled)]
-        found = list(statements(text, file))
-        if not any(isinstance(statement.code, SyntaxError) for statement in found):
-            self.program.tell(Compiled(clip(file), marshal.dumps([*map(tuple, found)])))
-        return found
 
-    def _run(self, statement: Statement, file: str, place: str) -> None:
-        if statement.kind == "stub" and statement.names[0] in self.answers:
-            self._note(f"{place}: this empty copy of {statement.names[0]} was passed over.")
-        elif isinstance(statement.code, SyntaxError):
-            self._fail(statement, place, self._syntax_error(statement.code, file))
-        elif reason := self.program.start.stopped.get(place):
-            self._fail(statement, place, Raised("unusable", message=clip(f"{place}: {reason}")))
-        else:
-            if statement.runs_code:
-                self.program.tell(Running(clip(self.source.path), place))
-            try:
-                exec(statement.code, self.namespace)
-            except BaseException as error:
-                if isinstance(error, NameError) and self.too_early is not None:
-                    self.too_early.append((statement, file, place))
-                else:
-                    self._fail(statement, place, describe(error, self.program.find_line))
-            else:
-                self._track(statement, place)
-            if statement.runs_code:
-                self.program.tell(Running())
-
-    def _track(self, statement: Statement, place: str) -> None:
-        """Remember each exercise's answer, and where its name is taken for something else."""
-        for name in self.program.exercises.intersection(statement.names):
-            if statement.kind == "stub":
-                self.stubs.add(name)
-            elif statement.kind == "definition":
-                if name in self.stubs or name in self.answers:
-                    self._note(f"{place}: {name} is defined more than once. This one counts.")
-                self.answers[name] = self.namespace[name]
-        for name in self.answers:
-            if callable(self.namespace.get(name)):
-                self.overwritten_at.pop(name, None)
-            else:
-                self.overwritten_at.setdefault(name, place)
-
-    def _fail(self, statement: Statement, place: str, cause: Raised) -> None:
-        for name in statement.names:
-            if name not in self.namespace or (name in self.stubs and name not in self.answers):
-                self.namespace[name] = Lost(cause)
-                if name in self.program.start.lessons.get(self.namespace["__name__"], ()):
-                    place = ""  # the exercise's own result tells all
-        if cause.kind == "unusable":
-            self._note(cause.message)
-        elif cause.kind == "exception" and place:
-            self._note(f"{place} was skipped. {cause.name}: {cause.message}")
-
-    def _syntax_error(self, error: SyntaxError, file: str) -> Raised:
-        place, text = self.program.find_line(file, error.lineno or 1) or (file, "")
-        indent = len(text) - len(text.lstrip())
-        caret = " " * max(0, min((error.offset or 1) - 1 - indent, 190)) + "^"
-        lines = [clip(line, 200) for line in (place, f"    {text.strip()}", f"    {caret}")]
-        return Raised("exception", type(error).__name__, clip(error.msg), lines)
-
-    def _note(self, text: str) -> None:
-        self.program.tell(Note(clip(self.source.path), clip(text)))
+def _unless_special(absent: Lost, name: str) -> Lost:
+    if name.startswith("__"):
+        raise AttributeError(name)
+    return absent

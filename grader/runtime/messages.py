@@ -1,18 +1,16 @@
-"""What the judge and a worker say to each other: length-prefixed MessagePack."""
+"""What the trusted side and a worker say to each other: length-prefixed MessagePack."""
 
 from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Meta, Struct
 
-from grader.runtime.limits import Limits
 from grader.submission import Source
 
 HEADER = 4
 MAX_REPLY = 16 * 2**20
 MAX_TEXT = 400
 MAX_CASES = 1000
-REFERENCE = "reference_"  # in front of the name of a module of the reference
 
 Text = Annotated[str, Meta(max_length=MAX_TEXT)]
 Lines = Annotated[list[Text], Meta(max_length=20)]
@@ -24,13 +22,29 @@ class Start(Struct):
     modules: dict[str, Source]
     lessons: dict[str, list[str]]
     """The names of each lesson's exercises."""
-    stopped: dict[str, str]
+    stopped: dict[str, str] = {}
     """Top-level statements not to run again, by place, each with the reason."""
-    limits: Limits
-    compiled: dict[str, bytes] = {}
+    output: int = 0
 
 
-class Call(Struct):
+class StandIn(Struct, frozen=True):
+    """The reference of one exercise, to be called in place of the learner's."""
+
+    lesson: str
+    name: str
+    code: dict[str, str]
+    """The parts of the solutions that it needs, by lesson. A handout has none."""
+
+
+class Load(Struct, tag=True):
+    """Run a module's top-level statements, if that has not been done with these stand-ins."""
+
+    number: int
+    module: str
+    stand_ins: list[StandIn]
+
+
+class Call(Struct, tag=True):
     """Call one function on each of several pickled sets of arguments."""
 
     number: int
@@ -39,8 +53,6 @@ class Call(Struct):
     cases: list[bytes]
     max_lines: int | None = None
     """Stop a call after running this many lines, to see where it loops."""
-    replaced: list[tuple[str, str]] = []
-    """Functions, by module and name, to take from the reference for this call."""
 
 
 class Raised(Struct, frozen=True):
@@ -54,6 +66,8 @@ class Raised(Struct, frozen=True):
 
 
 class Outcome(Struct, array_like=True, frozen=True):
+    """What one call did."""
+
     value: bytes = b""
     raised: Raised | None = None
     printed: str = ""
@@ -62,7 +76,7 @@ class Outcome(Struct, array_like=True, frozen=True):
 
 
 class Running(Struct, tag=True):
-    """A top-level statement begins, or with no place, is over."""
+    """During a Load, a top-level statement begins, or with no place, is over."""
 
     file: Text = ""
     place: Text | None = None
@@ -71,21 +85,18 @@ class Running(Struct, tag=True):
 class Note(Struct, tag=True):
     file: Text
     text: Text
+    refused: Text | None = None
+    """The place of a statement that tried to use a file, a program or the network."""
 
 
 class Done(Struct, tag=True):
     number: int
-    outcomes: Annotated[list[Outcome], Meta(max_length=MAX_CASES)]
+    outcomes: Annotated[list[Outcome], Meta(max_length=MAX_CASES)] = []
+    used: Annotated[list[Text], Meta(max_length=MAX_CASES)] = []
+    """The stand-ins that were called."""
 
 
-class Compiled(Struct, tag=True):
-    """A cell's statements, to save the next worker compiling them. The judge never opens it."""
-
-    file: Text
-    statements: bytes
-
-
-Reply = Running | Note | Compiled | Done
+Reply = Running | Note | Done
 ENCODER = msgspec.msgpack.Encoder()
 
 

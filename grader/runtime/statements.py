@@ -9,11 +9,14 @@ import copy
 import dis
 import re
 from collections.abc import Iterable, Iterator
+from functools import cache
 from types import CodeType
 from typing import Any, Literal, NamedTuple
 
-# Annotations are never evaluated, so a missing import for one costs nothing.
-FLAGS = __future__.annotations.compiler_flag
+from grader.intake.outline import is_stub
+
+LAZY_ANNOTATIONS = __future__.annotations.compiler_flag
+ASKS_FOR_LAZY = re.compile(r"^from __future__ import .*annotations", re.MULTILINE)
 STARTS_STATEMENT = re.compile(r"(?!(else|elif|except|finally)\b)[^\s#)\]}]")
 DEFINES = re.compile(r"^\s{0,3}(?:async\s+)?(?:def|class)\s+(\w+)", re.MULTILINE)
 STILL_OPEN = ("was never closed", "unterminated triple-quoted", "unexpected EOF")
@@ -22,12 +25,13 @@ UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 
 class Statement(NamedTuple):
     line: int
-    kind: Literal["definition", "stub", "import", "assignment", "other"]
+    kind: Literal["definition", "stub", "other"]
     names: tuple[str, ...]
     """What a definition or an import binds."""
     code: CodeType | SyntaxError
     runs_code: bool = True
     """False where running it cannot take long or crash."""
+    node: ast.stmt | None = None
 
 
 def split_lines(text: str) -> list[str]:
@@ -35,24 +39,26 @@ def split_lines(text: str) -> list[str]:
     return re.split(r"\r\n|\r|\n", text)
 
 
-def statements(text: str, file: str) -> Iterator[Statement]:
+@cache
+def statements(text: str, file: str) -> list[Statement]:
+    lines = split_lines(text)
+    flags = LAZY_ANNOTATIONS if ASKS_FOR_LAZY.search(text) else 0
     try:
-        tree = ast.parse(text, file)
+        parts: Iterable[ast.stmt | Statement] = ast.parse(text, file).body
     except UNPARSABLE:
-        yield from _recover(split_lines(text), file)
-    else:
-        yield from _compile(tree, file)
+        parts = _recover(lines, file)
+    return [one for part in parts for one in _compile(part, lines, file, flags)]
 
 
-def is_stub(node: ast.FunctionDef) -> bool:
-    """Whether a function holds nothing but its docstring and `raise NotImplementedError`."""
-    body = [part for part in node.body if not _is_text(part)]
-    return all(
-        isinstance(part, ast.Raise) and "NotImplementedError" in ast.unparse(part) for part in body
-    )
+def compiled(node: ast.stmt, file: str, flags: int) -> CodeType | SyntaxError:
+    try:
+        code: CodeType = compile(ast.Module([node], []), file, "exec", flags, dont_inherit=True)
+    except UNPARSABLE as error:
+        return _as_syntax_error(error, node.lineno)
+    return code
 
 
-def _recover(lines: list[str], file: str) -> Iterator[Statement]:
+def _recover(lines: list[str], file: str) -> Iterator[ast.stmt | Statement]:
     """Parse from one line that starts in column 0 to the next, or on while something is open."""
     starts = [0]
     decorated = lines[0].startswith("@")
@@ -72,7 +78,7 @@ def _recover(lines: list[str], file: str) -> Iterator[Statement]:
             last += 1
             attempt = _parse(lines, starts[first], starts[last], file)
         if isinstance(attempt, ast.Module):
-            yield from _compile(attempt, file)
+            yield from attempt.body
             first = last
         else:
             assert isinstance(parsed, SyntaxError)
@@ -105,37 +111,26 @@ def _as_syntax_error(error: Exception, line: int) -> SyntaxError:
     return error
 
 
-def _compile(tree: ast.Module, file: str) -> Iterator[Statement]:
-    for node in tree.body:
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            # One name at a time, so that the others survive one that is not there.
-            for alias in node.names:
-                single = copy.copy(node)
-                single.names = [alias]
-                name = alias.asname or alias.name.partition(".")[0]
-                yield Statement(node.lineno, "import", (name,), _code(single, file), False)
-        elif isinstance(node, ast.FunctionDef):
-            kind: Literal["stub", "definition"] = "stub" if is_stub(node) else "definition"
-            yield Statement(node.lineno, kind, (node.name,), _code(node, file), _runs_code(node))
-        elif isinstance(node, ast.ClassDef):
-            yield Statement(node.lineno, "definition", (node.name,), _code(node, file))
-        elif isinstance(node, ast.Assign | ast.AnnAssign):
-            runs_code = not _is_type_alias(node)
-            yield Statement(node.lineno, "assignment", (), _code(node, file), runs_code)
-        elif not _is_text(node) and not isinstance(node, ast.Pass):
-            yield Statement(node.lineno, "other", (), _code(node, file))
-
-
-def _code(node: ast.stmt, file: str) -> CodeType | SyntaxError:
-    try:
-        code: CodeType = compile(ast.Module([node], []), file, "exec", FLAGS, dont_inherit=True)
-    except UNPARSABLE as error:
-        return _as_syntax_error(error, node.lineno)
-    return code
-
-
-def _is_text(node: ast.stmt) -> bool:
-    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+def _compile(
+    node: ast.stmt | Statement, lines: list[str], file: str, flags: int
+) -> Iterator[Statement]:
+    if isinstance(node, Statement):
+        yield node
+    elif isinstance(node, ast.Import | ast.ImportFrom):
+        # One name at a time, so that the others survive one that is not there.
+        for alias in node.names:
+            single = copy.copy(node)
+            single.names = [alias]
+            name = alias.asname or alias.name.partition(".")[0]
+            yield Statement(node.lineno, "other", (name,), compiled(single, file, flags), False)
+    elif isinstance(node, ast.FunctionDef | ast.ClassDef):
+        text = "\n".join(lines[node.lineno - 1 : node.end_lineno])
+        kind: Literal["stub", "definition"] = "stub" if is_stub(text) else "definition"
+        code = compiled(node, file, flags)
+        yield Statement(node.lineno, kind, (node.name,), code, _runs_code(node), node)
+    elif not (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)):
+        code = compiled(node, file, flags)
+        yield Statement(node.lineno, "other", (), code, not _is_type_alias(node), node)
 
 
 def _is_type_alias(node: ast.stmt) -> bool:
@@ -143,7 +138,9 @@ def _is_type_alias(node: ast.stmt) -> bool:
     return all(isinstance(part, simple) for part in ast.walk(node))
 
 
-def _runs_code(node: ast.FunctionDef) -> bool:
+def _runs_code(node: ast.FunctionDef | ast.ClassDef) -> bool:
+    if isinstance(node, ast.ClassDef):
+        return True
     defaults = [*node.args.defaults, *filter(None, node.args.kw_defaults)]
     return bool(node.decorator_list) or not all(isinstance(d, ast.Constant) for d in defaults)
 
@@ -174,26 +171,12 @@ def instructions(code: CodeType) -> Iterator[dis.Instruction]:
             yield from instructions(constant)
 
 
-def assigned(code: CodeType) -> set[str]:
-    return {one.argval for one in dis.get_instructions(code) if one.opname == "STORE_NAME"}
-
-
-def called_and_read(definitions: Iterable[object]) -> tuple[set[str], set[str]]:
-    """The globals that these functions call, and those that they use in any other way."""
-    called: set[str] = set()
-    read: set[str] = set()
-    for code in definitions:
-        for one in instructions(code) if isinstance(code, CodeType) else ():
-            if one.opname == "LOAD_GLOBAL" and one.arg is not None:
-                (called if one.arg & 1 else read).add(one.argval)  # that bit prepares a call
-    return called, read
-
-
 def uncover_builtins(namespace: dict[str, Any], definitions: Iterable[object]) -> None:
     """A scratch line such as `sum = 0` must not break the functions that call sum()."""
-    if hidden := {
-        name for name in BUILTINS.intersection(namespace) if not callable(namespace[name])
-    }:
-        called, read = called_and_read(definitions)
+    if hidden := {name for name in BUILTINS & namespace.keys() if not callable(namespace[name])}:
+        codes = (code for code in definitions if isinstance(code, CodeType))
+        loads = [one for code in codes for one in instructions(code) if one.opname == "LOAD_GLOBAL"]
+        called = {one.argval for one in loads if (one.arg or 0) & 1}  # that bit prepares a call
+        read = {one.argval for one in loads if not (one.arg or 0) & 1}
         for name in hidden & called - read:
             del namespace[name]

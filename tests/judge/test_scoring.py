@@ -43,9 +43,9 @@ def test_a_constant_earns_nothing(judge, constant):
 def table_of_answers(exercise, wanted):
     """A function that knows the right answer to each wanted public case, and to no other."""
     checks = (KIT.check(exercise, index, None) for index in range(1 + len(exercise.edges)))
-    cases = [trial.packed for check in checks for trial in check.trials if wanted(trial)]
+    cases = [case.packed for check in checks for case in check.cases if wanted(case)]
     cases = [packed for packed in cases if len(packed) < 20_000]
-    outcomes = run_cases(KIT.reference(exercise), cases)
+    outcomes = run_cases(KIT.reference(exercise.lesson, exercise.name), cases)
     known = {repr(pickle.loads(case)): outcome.value for case, outcome in zip(cases, outcomes)}
     return (
         f"def {exercise.name}(*args, **kwargs):\n"
@@ -56,15 +56,15 @@ def table_of_answers(exercise, wanted):
 
 
 def test_a_table_of_the_published_answers_earns_nothing(judge):
-    def published(trial):
-        return trial.case.published is not UNPUBLISHED
+    def published(case):
+        return case.published is not UNPUBLISHED
 
     texts = lessons_of(lambda exercise: table_of_answers(exercise, published))
     assert replace(judge, seed=None).grade(submission(**texts)).score == 0
 
 
 def test_a_table_of_every_public_answer_earns_nothing_once_there_is_a_seed(judge):
-    texts = lessons_of(lambda exercise: table_of_answers(exercise, lambda trial: True))
+    texts = lessons_of(lambda exercise: table_of_answers(exercise, lambda case: True))
     public = replace(judge, seed=None).grade(submission(**texts), [PROBABILITIES])
     assert public.score == public.max_score
     assert judge.grade(submission(**texts)).score == 0

@@ -83,11 +83,11 @@ def test_feedback_is_about_one_learner_and_gives_a_public_example(graded):
 
 def test_a_hidden_failure_gets_a_public_example_where_there_is_one(judge):
     checks = [KIT.check(KIT.exercise("normalize"), index, None) for index in range(3)]
-    public = [trial.case.args[0] for check in checks for trial in check.trials]
+    public = [case.args[0] for check in checks for case in check.cases]
     text = inside(f"if row in {public}:\n {RIGHT}").text
     [result, *_] = judge.grade(submission(**{PROBABILITIES: text}), [PROBABILITIES]).exercises
-    more = KIT.small_check(KIT.exercise("normalize"), 0).trials
-    assert result.failure.call in [f"normalize({trial.case.args[0]})" for trial in more]
+    more = KIT.check(KIT.exercise("normalize"), 0, "small").cases
+    assert result.failure.call in [f"normalize({case.args[0]})" for case in more]
 
 
 def test_file_names_are_safe_and_distinct():

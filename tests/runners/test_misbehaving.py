@@ -20,7 +20,7 @@ from support import (
     write,
 )
 
-from grader.runners.launch import ProcessRunner
+from grader.runners.processes import PlainRunner
 from grader.runtime.limits import Limits
 
 
@@ -48,8 +48,8 @@ def test_it_gets_the_right_record(judge, name):
     "name", ["loop", "sleep", "os-exit", "growing-list", "endless-recursion", "imports-pytest"]
 )
 def test_a_plain_subprocess_gives_the_same_record(judge, name):
-    with closing(ProcessRunner(Limits())) as launcher:
-        lesson = record(replace(judge, launcher=launcher), name)
+    with closing(PlainRunner(Limits())) as runner:
+        lesson = record(replace(judge, runner=runner), name)
     assert mismatches(MISBEHAVIOURS[name], lesson) == []
 
 
@@ -106,8 +106,8 @@ def test_a_prerequisite_that_was_not_handed_in_is_no_zero(judge):
 def test_no_hidden_input_reaches_the_record(judge, leak):
     exercise = KIT.lesson(PROBABILITIES).exercise("normalize")
     checks = [KIT.check(exercise, index, None) for index in range(3)]
-    checks += [KIT.small_check(exercise, index) for index in range(3)]
-    public = [trial.case.args[0] for check in checks for trial in check.trials]
+    checks += [KIT.check(exercise, index, "small") for index in range(3)]
+    public = [case.args[0] for check in checks for case in check.cases]
     stash = "kept = vars(normalize).setdefault('kept', [])\n"
     text = inside(
         f"{stash}if row in {public}:\n {RIGHT}\nkept.append('SEEN' + str(row))\n{leak}"

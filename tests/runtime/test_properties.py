@@ -10,7 +10,8 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from support import KIT, PROBABILITIES
 
 from grader.diagnose.show import brief, contrast, python
-from grader.judge.compare import EXACT, Tolerance, first_difference
+from grader.judge.compare import first_difference
+from grader.kit import EXACT, Tolerance
 from grader.runtime.statements import statements
 from grader.runtime.wire import NotPlain, decode, encode
 

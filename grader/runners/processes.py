@@ -1,4 +1,4 @@
-"""Start and end workers. This module is light, so that one can start before the judge loads."""
+"""The runners whose workers are other processes. This module is light, as base.py is."""
 
 from __future__ import annotations
 
@@ -6,66 +6,57 @@ import os
 import socket
 import subprocess
 import sys
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import suppress
 from importlib.util import find_spec
-from typing import Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from grader.errors import BadInput, GraderFault
+from grader.errors import GraderFault
+from grader.runners.base import Allowance, Runner, Worker
 from grader.runtime.limits import Limits
+
+if TYPE_CHECKING:
+    from grader.runtime.messages import Start
 
 PACKAGES = ("grader", "numpy", "msgspec", "pyseccomp")
 # What Python needs in order to start at all on some machines. The worker then forgets these too.
 NEEDED = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "PATH", "SYSTEMROOT")
 FIXED = {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "OPENBLAS_NUM_THREADS": "1"}
 FIXED |= {"OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1", "VECLIB_MAXIMUM_THREADS": "1"}
-# Reuse freed memory. Fresh pages from the kernel cost more than the sums done in them.
-FIXED |= {"MALLOC_MMAP_THRESHOLD_": str(2**24), "MALLOC_TRIM_THRESHOLD_": str(2**25)}
 
 Started = tuple[socket.socket, "subprocess.Popen[bytes]"]
 
 
-class Worker(NamedTuple):
+class Process(NamedTuple):
     pid: int
     connection: socket.socket
     end: Callable[[], None]
 
 
-class Confinement(NamedTuple):
-    kind: str
-    """"landlock", "no-paths" or "none"."""
-    reason: str = ""
-    """Why there is none."""
+def start_runner(limits: Limits, sandbox: bool = True) -> Runner:
+    return ForkRunner(limits, sandbox) if sys.platform == "linux" else PlainRunner(limits)
 
 
-class Runner(Protocol):
+class _Supervising(ABC):
     limits: Limits
 
-    def confinement(self) -> Confinement: ...
-    def launch(self) -> Worker: ...
-    def close(self) -> None: ...
+    def worker(self, start: Start, budget: Allowance, private: bool = False) -> Worker:
+        from grader.runners.supervisor import SupervisedWorker
+
+        return SupervisedWorker(self._launch, self.limits, start, budget, private)
+
+    @abstractmethod
+    def _launch(self) -> Process: ...
 
 
-def start_runner(limits: Limits, sandbox: bool = True, warm: bool = False) -> Runner:
-    return ForkRunner(limits, sandbox, warm) if sys.platform == "linux" else ProcessRunner(limits)
-
-
-def require_confinement(launcher: Runner) -> None:
-    kind, reason = launcher.confinement()
-    if kind == "none":
-        raise BadInput(
-            f"Submissions cannot be confined here: {reason}. If you trust their code, or this "
-            "machine has nothing to lose, add --no-sandbox."
-        )
-
-
-class ForkRunner:
+class ForkRunner(_Supervising):
     """Forks each worker from a warm template."""
 
-    def __init__(self, limits: Limits, sandbox: bool = True, warm: bool = False) -> None:
+    def __init__(self, limits: Limits, sandbox: bool = True) -> None:
         self.limits = limits
-        self._settings = limits.megabytes, sandbox, warm
-        self._confinement: Confinement | None = None
+        self._settings = limits.megabytes, sandbox
+        self._confinement: str | None = None
         self._start()
 
     def _start(self) -> None:
@@ -73,17 +64,15 @@ class ForkRunner:
         self._control, self._template = _start_python("template", "/proc", *self._settings)
         self._ready = False
 
-    def confinement(self) -> Confinement:
+    def unconfined(self) -> str:
         if not self._ready:
-            report = _await_start(self._control, self._template, 4096)
-            found = Confinement(*report.decode().split(":", 1))
-            if self._confinement and found != self._confinement:
-                raise GraderFault(f"The confinement changed during the run: {found.reason}")
+            found = _await_start(self._control, self._template, 4096).decode()
+            if self._confinement not in (None, found):
+                raise GraderFault(f"The confinement changed during the run, to {found}")
             self._confinement, self._ready = found, True
-        assert self._confinement
-        return self._confinement
+        return (self._confinement or "").partition(":")[2]
 
-    def launch(self) -> Worker:
+    def _launch(self) -> Process:
         try:
             return self._fork()
         except OSError:  # something killed the template
@@ -91,8 +80,8 @@ class ForkRunner:
             self._start()
             return self._fork()
 
-    def _fork(self) -> Worker:
-        self.confinement()
+    def _fork(self) -> Process:
+        self.unconfined()
         ours, theirs = socket.socketpair()
         control = self._control
         with theirs:
@@ -107,14 +96,14 @@ class ForkRunner:
                 control.send(pid)
             ours.close()
 
-        return Worker(int.from_bytes(pid), ours, end)
+        return Process(int.from_bytes(pid), ours, end)
 
     def close(self) -> None:
         self._control.close()
         _end(self._template)  # its workers die with it
 
 
-class ProcessRunner:
+class PlainRunner(_Supervising):
     """Starts each worker as a new process."""
 
     def __init__(self, limits: Limits) -> None:
@@ -124,10 +113,10 @@ class ProcessRunner:
         self._folder = TemporaryDirectory(ignore_cleanup_errors=True)
         self._first: Started | None = _start_python("plain", self._folder.name)
 
-    def confinement(self) -> Confinement:
-        return Confinement("none", "it needs Linux")
+    def unconfined(self) -> str:
+        return "it needs Linux"
 
-    def launch(self) -> Worker:
+    def _launch(self) -> Process:
         connection, process = self._first or _start_python("plain", self._folder.name)
         self._first = None
         _await_start(connection, process, 1)
@@ -136,7 +125,7 @@ class ProcessRunner:
             _end(process)
             connection.close()
 
-        return Worker(process.pid, connection, end)
+        return Process(process.pid, connection, end)
 
     def close(self) -> None:
         if self._first:
@@ -145,15 +134,15 @@ class ProcessRunner:
         self._folder.cleanup()
 
 
-def _start_python(module: str, cwd: str, *settings: object) -> Started:
-    """Run a module of the worker in a Python that knows nothing of this one's surroundings."""
+def _start_python(function: str, cwd: str, *settings: object) -> Started:
+    """Run a function of child.py in a Python that knows nothing of this one's surroundings."""
     ours, theirs = socket.socketpair()
     specs = filter(None, map(find_spec, PACKAGES))
     homes = [(spec.submodule_search_locations or [str(spec.origin)])[0] for spec in specs]
     folders = list(dict.fromkeys(map(os.path.dirname, homes)))
     arguments = (theirs.fileno(), len(folders), *settings)
-    code = f"import gc, sys; gc.disable(); sys.path += {folders!a}; "
-    code += f"import grader.runners.{module} as m; m.main{arguments!r}"
+    code = f"import sys; sys.path += {folders!a}; "
+    code += f"from grader.runners.child import {function}; {function}{arguments!r}"
     options: dict[str, Any]
     python = sys.executable
     if sys.platform == "win32":

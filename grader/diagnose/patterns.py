@@ -8,11 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from grader.judge.attempt import Attempt
-from grader.judge.compare import Tolerance, first_difference, is_number
-from grader.judge.findings import UNCHANGED
-from grader.judge.wording import ORDINALS
-from grader.kit.declare import UNPUBLISHED, Mistake
+from grader.diagnose.wording import ORDINALS
+from grader.judge.compare import first_difference, is_number
+from grader.judge.run import UNCHANGED, Run
+from grader.kit.declare import UNPUBLISHED, Mistake, Tolerance
 from grader.runtime.wire import NotPlain, decode, encode
 
 CLOSE = Tolerance("a pattern must fit to rounding error", relative=1e-8, absolute=1e-12)
@@ -30,11 +29,11 @@ class Sample(NamedTuple):
     actual: Any
 
 
-def general_pattern(attempt: Attempt) -> Mistake | None:
-    if list(attempt.findings) == [UNCHANGED]:
+def general_pattern(run: Run) -> Mistake | None:
+    if list(run.failures) == [UNCHANGED]:
         advice = "The answers themselves are right. Build a new value, or work on a copy."
         return Mistake("changed-argument", advice, None)
-    samples = _samples(attempt)
+    samples = _samples(run)
     if samples and all(sample.actual is None for sample in samples):
         return Mistake("returned-none", "", None)  # the verdict has said it all
     wrong = (s for s in samples if first_difference(s.expected, s.actual, CLOSE))
@@ -50,14 +49,14 @@ def general_pattern(attempt: Attempt) -> Mistake | None:
     return None
 
 
-def _samples(attempt: Attempt) -> list[Sample]:
-    if any(outcome.raised for _, outcome in attempt.seen):
+def _samples(run: Run) -> list[Sample]:
+    if any(outcome.raised for _, outcome in run.seen):
         return []
     try:
         return [
-            Sample(trial.case.args, trial.expected, decode(outcome.value))
-            for trial, outcome in attempt.seen
-            if trial.case.published is UNPUBLISHED  # a published figure may be rounded
+            Sample(case.args, case.expected, decode(outcome.value))
+            for case, outcome in run.seen
+            if case.published is UNPUBLISHED  # a published figure may be rounded
         ]
     except NotPlain:
         return []

@@ -1,22 +1,33 @@
-"""Put a finding into words."""
+"""Put a run's failures into words."""
 
 from __future__ import annotations
 
 import math
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
 
 from grader.diagnose.show import brief, common_prefix, contrast, digits_to_tell_apart, subscripts
-from grader.judge.compare import Difference, Near, Rounded, is_number
-from grader.judge.findings import UNCHANGED, Finding
-from grader.kit.declare import Exercise
-from grader.result import TO_DO, Failure, Status
+from grader.judge.compare import Difference, is_number
+from grader.judge.run import UNCHANGED, Failure, Run
+from grader.judge.score import score, unmarked
+from grader.kit.declare import Exercise, Near, Rounded
+from grader.result import TO_DO, ExerciseResult, FailingCall, Status
 from grader.runtime.messages import Raised, clip
 from grader.runtime.wire import Opaque
+from grader.submission import Source
 
 ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
 BEGUN = "It still reaches `raise NotImplementedError`. Delete that line, and return the answer."
+NOTHING_TO_SHOW = ("passed", "todo", "missing", "ungraded")
+# Fixed words: anything that a hidden run said could carry a hidden input.
+HIDDEN: dict[Status, str] = {
+    "wrong": "It passes the public cases of '{check}', but is wrong on hidden ones like them.",
+    "error": "It passes the public cases of '{check}', but fails with an error on hidden ones.",
+    "timeout": "It passes the public cases of '{check}', but runs out of time on hidden ones.",
+    "ungraded": "Its hidden cases were not run: this submission used up its time (--budget).",
+}
 STOPPED = {
     "slow": "It did not finish within {seconds:g} s of CPU time. Look for a loop that never ends. "
     "If it is only slow, raise the limit with --time-limit.",
@@ -30,31 +41,64 @@ STOPPED = {
 }
 
 
-def verdict(
-    finding: Finding, exercise: Exercise, seconds: float, absent: set[str]
-) -> tuple[Status, str]:
+def result_of(public: Run, hidden: Run | None, absent: Collection[str]) -> ExerciseResult:
     """`absent` holds the lessons that were not handed in."""
-    if finding.stopped:
+    result = unmarked(public.exercise, "passed", "")
+    if failure := public.leading:
+        result.status, result.message = verdict(failure, public, absent)
+        if result.status in ("todo", "missing") and not public.failed_ordinary:
+            result.status, result.message = "error", "It raises NotImplementedError on an edge."
+    titles = [*public.failures]
+    if (
+        hidden
+        and (failure := hidden.leading)
+        and (new := [t for t in hidden.failures if t not in titles])
+    ):
+        status, _ = verdict(failure, hidden, ())
+        status = status if status in HIDDEN else "error"
+        message = HIDDEN[status].format(check=failure.title)
+        if result.status == "passed" or status == "ungraded":
+            result.status, result.message = status, message
+        elif hidden.failed_ordinary:
+            result.message += f"\n{message}"
+        titles += new
+    result.score = None if result.status == "ungraded" else score(public, hidden)
+    result.failed_checks = [] if result.status in NOTHING_TO_SHOW else titles
+    return result
+
+
+def add_notebook_advice(result: ExerciseResult, notebook: Source) -> None:
+    if result.status in ("todo", "missing") and (place := notebook.unrun.get(result.name)):
+        result.message = f"{result.name} is written out, but {place}. Make it a code cell."
+    elif result.message.startswith("NameError"):
+        result.message += (
+            "\nIf it works for you, the name may come from a cell that has been deleted or "
+            "changed. Restart the kernel and run all cells to see."
+        )
+
+
+def verdict(failure: Failure, run: Run, absent: Collection[str]) -> tuple[Status, str]:
+    if failure.stopped:
         statuses: dict[str, Status] = {"slow": "timeout", "asleep": "timeout", "budget": "ungraded"}
-        message = STOPPED[finding.stopped].format(seconds=seconds)
-        return statuses.get(finding.stopped, "error"), message
-    assert finding.outcome
-    if finding.outcome.raised:
-        return _raised(finding.outcome.raised, exercise, absent)
-    if finding.check == UNCHANGED:
-        position = finding.outcome.changed or 0
+        message = STOPPED[failure.stopped].format(seconds=run.seconds)
+        return statuses.get(failure.stopped, "error"), message
+    assert failure.outcome
+    if failure.outcome.raised:
+        return _raised(failure.outcome.raised, run.exercise, absent)
+    if failure.title == UNCHANGED:
+        position = failure.outcome.changed or 0
         which = f"its {ORDINALS[position]}" if 0 <= position < len(ORDINALS) else "an"
         return "wrong", f"It changed {which} argument, which the caller still needs as it was."
-    if finding.actual is None:
-        if finding.outcome.printed:
+    if failure.actual is None:
+        if failure.outcome.printed:
             return "wrong", "It printed something but returned None. Return the answer instead."
         return "wrong", "It returned None. Does every path through it end in a return?"
-    if finding.difference is None:
-        return "wrong", f"It returned {_kind(finding.actual)}, not of the form in the docstring."
-    return "wrong", _differs(finding.difference)
+    if failure.difference is None:
+        return "wrong", f"It returned {_kind(failure.actual)}, not of the form in the docstring."
+    return "wrong", _differs(failure.difference)
 
 
-def _raised(raised: Raised, exercise: Exercise, absent: set[str]) -> tuple[Status, str]:
+def _raised(raised: Raised, exercise: Exercise, absent: Collection[str]) -> tuple[Status, str]:
     if raised.kind == "todo":
         if raised.name == exercise.name:
             return "todo", TO_DO
@@ -114,18 +158,18 @@ def _kind(value: Any) -> str:
     return "a string" if isinstance(value, str) else "a dict" if isinstance(value, dict) else "None"
 
 
-def failure(finding: Finding, call: str, output: int) -> Failure:
-    assert finding.trial
-    shown = Failure(check=finding.check, call=call)
-    if finding.outcome:
-        shown.printed = clip(finding.outcome.printed, output + 3)
-        shown.traceback = finding.outcome.raised.traceback if finding.outcome.raised else []
-    if finding.difference:
+def failing_call(failure: Failure, call: str, output: int) -> FailingCall:
+    assert failure.case
+    shown = FailingCall(check=failure.title, call=call)
+    if failure.outcome:
+        shown.printed = clip(failure.outcome.printed, output + 3)
+        shown.traceback = failure.outcome.raised.traceback if failure.outcome.raised else []
+    if failure.difference:
         shown.where, shown.expected, shown.actual, shown.column = contrast(
-            finding.trial.expected, finding.actual, finding.difference
+            failure.case.expected, failure.actual, failure.difference
         )
-    elif finding.check != UNCHANGED:
-        shown.expected = brief(finding.trial.expected)
-        if finding.outcome and not finding.outcome.raised:
-            shown.actual = brief(finding.actual)
+    elif failure.title != UNCHANGED:
+        shown.expected = brief(failure.case.expected)
+        if failure.outcome and not failure.outcome.raised:
+            shown.actual = brief(failure.actual)
     return shown

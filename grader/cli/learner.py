@@ -1,0 +1,137 @@
+"""The learner's commands. Each imports what only it needs, so that a plain `grade` starts soon."""
+
+from __future__ import annotations
+
+import shlex
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+import msgspec
+
+from grader.cli.console import say, show
+from grader.errors import GraderFault
+from grader.grading import grade, show_none
+from grader.intake.handins import hand_in_at, work_in
+from grader.kit.base import Kit
+from grader.kit.locate import open_kit, read_settings
+from grader.learner.guidance import learner_report, next_exercise, next_hint, read_work
+from grader.learner.workspace import EXERCISES, Upkeep, find_workspace, pack_work
+from grader.reports import platforms, terminal
+from grader.reports.terminal import Line, all_failures, next_to_do
+from grader.reports.text import counted
+from grader.result import LearnerResult, Results
+from grader.runners.base import require_confinement
+
+STUCK = "Stuck? Run `grade hint {name}`."
+
+
+def check(options: Namespace) -> int:
+    kit, for_platform = _kit(options), options.format not in (None, "json")
+    ids = kit.select(options.lessons)
+    attempt = hand_in_at(options.path) if options.path else work_in(find_workspace(kit))
+    if for_platform and options.sandbox:
+        require_confinement(options.runner)
+    submission = attempt.read(kit) if for_platform else read_work(attempt, kit)
+    every = options.all or options.path or options.lessons
+    shown = list if options.format else all_failures if every else next_to_do
+    learner = grade(submission, kit, options.runner, ids, options.seed, shown)
+    if options.sandbox and options.path and (reason := options.runner.unconfined()):
+        print(f"grade: This code ran unconfined: {reason}.", file=sys.stderr)
+    if options.format:
+        record = msgspec.json.encode(_record(options.format, learner, options.seed))
+        sys.stdout.buffer.write(msgspec.json.format(record) + b"\n")
+    else:
+        help_with = "" if options.path or options.kit else STUCK
+        show(learner_report(kit, learner, shown(learner.exercises), help_with))
+        platforms.add_to_job_summary(platforms.learner_markdown(learner))
+    if any(exercise.grader_fault for exercise in learner.exercises):
+        return 3
+    earned = sum(exercise.score or 0 for exercise in learner.exercises)
+    return int(100 * earned < (options.fail_under or 0) * learner.max_score)
+
+
+def _record(format: str, learner: LearnerResult, seed: int | None) -> object:
+    if format == "json":
+        return Results(seed=seed, learners=[learner])
+    print(terminal.as_text(terminal.feedback_lines(learner)), file=sys.stderr)  # for its log
+    if format == "classroom50" and learner.status == "needs_review":
+        raise GraderFault("No mark is recorded, because some of this work could not be graded.")
+    return getattr(platforms, format)(learner)
+
+
+def watch(options: Namespace) -> None:
+    from grader.learner.watch import watch
+
+    kit = _kit(options)
+    watch(kit, options.runner, find_workspace(kit), kit.select(options.lessons), show)
+
+
+def hint(options: Namespace) -> None:
+    kit = _kit(options)
+    workspace = find_workspace(kit)
+    if options.exercise:
+        show(next_hint(workspace, kit.exercise(options.exercise)))
+        return
+    work, ids = work_in(workspace).read(kit), kit.select(options.lessons)
+    if exercise := next_exercise(kit, grade(work, kit, options.runner, ids, shown=next_to_do)):
+        show(next_hint(workspace, exercise))
+    else:
+        say("Everything passes. To read an exercise's hints anyway, name it.")
+
+
+def compare(options: Namespace) -> None:
+    from grader.learner.compare import compare
+
+    kit = _kit(options)
+    exercise = kit.exercise(options.exercise)
+    work = work_in(find_workspace(kit)).read(kit)
+    show([*compare(work, kit, options.runner, exercise, options.arguments, options.solution)])
+
+
+def demo(options: Namespace) -> None:
+    from grader.learner.demos import OPTIONS, Learners, Reference, run_demo
+
+    kit = _kit(options)
+    functions = Reference(kit, kit.lesson_id(options.lesson))
+    if not options.reference:
+        work = work_in(find_workspace(kit)).read(kit)
+        functions = Learners(work, kit, options.runner, functions.lesson)
+    run_demo(functions, {name: getattr(options, name) for name in OPTIONS}, options.save)
+
+
+def pack(options: Namespace) -> None:
+    kit = _kit(options)
+    workspace, ids = find_workspace(kit), kit.select(options.lessons)
+    target: Path = options.out or workspace / "submission.zip"
+    paths = pack_work(workspace, read_work(work_in(workspace), kit), target)
+    learner = grade(hand_in_at(target).read(kit), kit, options.runner, ids, shown=show_none)
+    show([*terminal.progress(learner), *terminal.notes(learner), Line()])
+    say(f"That is what the zip gets on the public checks. It holds {counted(len(paths), 'file')}.")
+    say(f"Hand in {target}")
+
+
+def init(options: Namespace) -> None:
+    kit = _kit(options)
+    Upkeep(options.folder, kit).create(options.notebooks)
+    say(f"Wrote {counted(len(kit.ids), 'lesson')} to {options.folder / EXERCISES}.")
+    if options.notebooks:
+        say(f"Open {kit.ids[0]}.ipynb in Jupyter, and work through it from the top.")
+        return
+    say(f"Open {kit.ids[0]}.py, read it from the top and fill in its functions. To check them:")
+    flag = f" --kit {shlex.quote(str(kit.root))}" if options.kit else ""
+    show([Line(), Line(f"  cd {shlex.quote(str(options.folder))}"), Line(f"  grade watch{flag}")])
+
+
+def reset(options: Namespace) -> None:
+    kit = _kit(options)
+    say(Upkeep(find_workspace(kit), kit).reset(kit.lesson_id(options.lesson)))
+
+
+def update(options: Namespace) -> None:
+    kit = _kit(options)
+    show([*Upkeep(find_workspace(kit), kit).update()] or [Line("Every lesson is up to date.")])
+
+
+def _kit(options: Namespace) -> Kit:
+    return open_kit(options.kit, read_settings(getattr(options, "settings", None)))

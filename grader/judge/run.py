@@ -1,0 +1,157 @@
+"""Run one exercise's checks, and find which of them fail."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any
+
+from grader.judge.compare import Difference, first_difference
+from grader.kit.base import Check, Kit
+from grader.kit.declare import Case, Exercise
+from grader.runners.base import Allowance, Stopped, Why, Worker
+from grader.runtime.messages import Outcome, Raised
+from grader.runtime.wire import NotPlain, decode, encode
+
+UNCHANGED = "arguments left unchanged"
+BRIEFLY = 0.1  # of the time limit: for a first try, and for each edge once the limit is spent
+REMEMBERED_REPLIES = 8
+
+
+@dataclass
+class Failure:
+    """A check that failed, and the call that shows it."""
+
+    title: str
+    index: int
+    """Which of the exercise's checks the case belongs to."""
+    case: Case | None = None
+    outcome: Outcome | None = None
+    actual: Any = None
+    difference: Difference | None = None
+    stopped: Why | None = None
+
+    @property
+    def raised(self) -> Raised | None:
+        return self.outcome.raised if self.outcome else None
+
+    @property
+    def size(self) -> int:
+        return len(self.case.packed) if self.case else 0
+
+
+@dataclass
+class Run:
+    """One exercise in one worker: on its public cases, or with a seed on its hidden ones."""
+
+    kit: Kit
+    exercise: Exercise
+    worker: Worker
+    seconds: float
+    failures: dict[str, Failure] = field(default_factory=dict)
+    """The smallest of each check that failed, by title."""
+    seen: list[tuple[Case, Outcome]] = field(default_factory=list)
+
+    @property
+    def failed_ordinary(self) -> bool:
+        return any(one.index == 0 and one.title != UNCHANGED for one in self.failures.values())
+
+    @property
+    def leading(self) -> Failure | None:
+        """The failure that gives the exercise its status."""
+
+        def rank(failure: Failure) -> tuple[bool, bool, bool]:
+            absent = bool(failure.raised and failure.raised.kind == "prerequisite")
+            unfair = failure.stopped == "budget" or absent
+            return not unfair, not failure.stopped, failure.title == UNCHANGED
+
+        return min(self.failures.values(), key=rank, default=None)
+
+    def every_check(self, seed: int | None = None, skip: Collection[str] = ()) -> Run:
+        checks = self.kit.checks(self.exercise, seed)
+        wanted = (check for check in checks if check.cases and check.title not in skip)
+        allowance = Allowance(self.seconds)
+        if seed is None:  # most work that fails at all fails here, and then no edge counts
+            self._one_by_one([*islice(wanted, 1)], allowance)
+        if not self.failed_ordinary and not self._together(rest := list(wanted)):
+            self._one_by_one(rest, allowance)
+        return self
+
+    def try_check(self, check: Check, seconds: float) -> Run:
+        """A new run of just these cases. One that is stopped finds nothing."""
+        more = Run(self.kit, self.exercise, self.worker, seconds)
+        if check.cases:
+            with suppress(Stopped):
+                more.record(check, more.call(check.cases, Allowance(seconds)))
+        return more
+
+    def call(
+        self, cases: list[Case], allowance: Allowance, max_lines: int | None = None
+    ) -> list[Outcome]:
+        packed, exercise = [case.packed for case in cases], self.exercise
+        return self.worker.call(exercise.lesson, exercise.name, packed, allowance, max_lines)
+
+    def record(self, check: Check, outcomes: Iterable[Outcome]) -> None:
+        for case, outcome in zip(check.cases, outcomes):
+            self.seen.append((case, outcome))
+            failure = examine(self.exercise, case, outcome, check.title, check.index)
+            if not failure and outcome.changed is not None:
+                failure = Failure(UNCHANGED, check.index, case, outcome)
+            if failure and failure.size < self.failures.setdefault(failure.title, failure).size:
+                self.failures[failure.title] = failure
+
+    def _together(self, checks: list[Check]) -> bool:
+        """Try several checks in one request, which is quicker. Return whether that settled them."""
+        if len(checks) < 2:
+            return False
+        cases = [case for check in checks for case in check.cases]
+        try:
+            outcomes = self.call(cases, Allowance(self.seconds * BRIEFLY))
+        except Stopped:
+            return False
+        if any(outcome.raised for outcome in outcomes):
+            return False
+        remaining = iter(outcomes)
+        for check in checks:
+            if not self.failed_ordinary:
+                self.record(check, remaining)
+        return True
+
+    def _one_by_one(self, checks: list[Check], allowance: Allowance) -> None:
+        for check in checks:
+            allowance.seconds = max(allowance.seconds, self.seconds * BRIEFLY)
+            try:
+                self.record(check, self.call(check.cases, allowance))
+            except Stopped as stop:
+                self.failures[check.title] = Failure(check.title, check.index, stopped=stop.why)
+                allowance.seconds = 0 if stop.why == "asleep" else allowance.seconds
+            if self.failed_ordinary:
+                return
+
+
+def examine(
+    exercise: Exercise, case: Case, outcome: Outcome, title: str = "", index: int = 0
+) -> Failure | None:
+    """Decide whether one call returned what it should."""
+    if outcome.raised:
+        return Failure(title, index, case, outcome)
+    if outcome.value in case.right_replies:
+        return None
+    try:
+        actual = decode(outcome.value)
+    except NotPlain:
+        return Failure(title, index, case, stopped="garbled")
+    if case.view:
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                actual = decode(encode(case.view(actual)))
+        except Exception:  # the result does not have the form that the view picks from
+            return Failure(title, index, case, outcome, actual)
+    if difference := first_difference(case.expected, actual, exercise.tolerance):
+        return Failure(title, index, case, outcome, actual, difference)
+    if len(case.right_replies) < REMEMBERED_REPLIES:
+        case.right_replies.add(outcome.value)
+    return None

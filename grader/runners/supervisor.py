@@ -1,0 +1,160 @@
+"""A worker in another process: hold it to its limits, and replace the process as needed."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+
+from msgspec.structs import replace
+
+from grader.errors import GraderFault
+from grader.runners.base import Allowance, Stopped, Why
+from grader.runners.channel import TICK, Channel, Meter
+from grader.runners.processes import Process
+from grader.runtime.limits import Limits
+from grader.runtime.messages import Call, Done, Load, Note, Outcome, Running, StandIn, Start
+
+GRACE = 0.25  # for each top-level statement once its file's share of time is spent
+STALLED_REPLY = 0.5  # a worker writes a reply in one go, so it never sleeps halfway through
+INTERPRETER_MEGABYTES = 150
+MAX_NOTES = 6
+MAX_REFUSED = 10_000
+STATEMENT_STOPPED: dict[Why, str] = {
+    "slow": "was stopped, because code outside functions took too long.",
+    "asleep": "was stopped, because code outside functions took too long.",
+    "memory": "was skipped, because it used too much memory.",
+    "crash": "was skipped, because it ended Python.",
+    "garbled": "was skipped, because it interfered with the grader.",
+}
+
+
+class SupervisedWorker:
+    def __init__(
+        self,
+        launch: Callable[[], Process],
+        limits: Limits,
+        start: Start,
+        budget: Allowance,
+        private: bool,
+    ) -> None:
+        self.stand_ins: Sequence[StandIn] = ()
+        self.used: set[str] = set()
+        self.notes: dict[str, list[str]] = defaultdict(list)
+        self._launch, self._limits, self._start, self._budget = launch, limits, start, budget
+        self._stopped = {} if private else start.stopped
+        self._files = {source.path for source in start.modules.values()}
+        self._process: Process | None = None
+        self._loaded: object = None
+        self._requests = 0
+        self._scratch: dict[str, float] = defaultdict(float)
+        self._finished: set[str | None] = set()
+        self._statement = Running()
+
+    def call(
+        self,
+        lesson: str,
+        name: str,
+        cases: list[bytes],
+        allowance: Allowance,
+        max_lines: int | None = None,
+    ) -> list[Outcome]:
+        # A crash or a lack of memory may be an earlier exercise's doing, and a stall the
+        # machine's, so each gets a second try in a new process.
+        retried, seconds = False, allowance.seconds
+        while self._budget.seconds > 0:
+            allowance.seconds = seconds
+            try:
+                self._load(lesson)
+                done = self._ask(Call(0, lesson, name, cases, max_lines), allowance)
+                if len(done.outcomes) != len(cases):
+                    raise Stopped("garbled")
+            except Stopped as stop:
+                self.close()
+                place = self._statement.place
+                if stop.why != "budget" and place and place not in self._stopped:
+                    self._stopped[place] = STATEMENT_STOPPED[stop.why]
+                    self._budget.seconds -= TICK
+                    continue
+                if retried or stop.why in ("slow", "budget"):
+                    raise
+            else:
+                self.used.update(one.name for one in self.stand_ins if one.name in done.used)
+                if not any(o.raised and o.raised.name == "MemoryError" for o in done.outcomes):
+                    return done.outcomes
+                self.close()
+                if retried:
+                    return done.outcomes
+            retried = True
+        raise Stopped("budget")
+
+    def close(self) -> None:
+        if self._process:
+            self._process.end()
+        self._process = self._loaded = None
+
+    def _load(self, lesson: str) -> None:
+        if not self._process:
+            try:
+                self._process = self._launch()
+            except OSError as error:
+                raise GraderFault(f"A worker could not be started: {error}") from error
+            self._channel = Channel(self._process.connection)
+            self._meter = Meter(self._process.pid)
+            self._channel.send(replace(self._start, stopped=self._start.stopped | self._stopped))
+        if self._loaded != (wanted := (lesson, list(self.stand_ins))):
+            self._ask(Load(0, *wanted), Allowance(max(self._limits.seconds, Limits().seconds)))
+            self._loaded = wanted
+
+    def _ask(self, request: Load | Call, allowance: Allowance) -> Done:
+        self._statement = Running()
+        request.number = self._requests = self._requests + 1
+        self._channel.send(request)
+        self._meter.begin()
+        idle = stalled = in_statement = 0.0
+        patience = allowance.seconds
+        while True:
+            reply = self._channel.receive(TICK)
+            use = self._meter.read()
+            self._budget.seconds -= use.since_last
+            if isinstance(reply, Done) and reply.number == request.number:
+                return reply
+            if isinstance(reply, Note):
+                self._note(reply)
+            elif isinstance(reply, Running) and isinstance(request, Load):
+                self._finished.add(self._statement.place)
+                self._statement, in_statement = reply, 0.0
+            elif reply:
+                raise Stopped("garbled")
+            if use.megabytes > self._limits.megabytes + INTERPRETER_MEGABYTES:
+                raise Stopped("memory")
+            if self._statement.place:
+                in_statement += use.cpu + use.idle
+                self._charge_statement(use.cpu + use.idle, in_statement)
+                continue
+            allowance.seconds -= use.cpu
+            idle += use.idle
+            stalled += use.idle if self._channel.stalled else 0
+            if stalled > STALLED_REPLY:
+                raise Stopped("garbled")
+            if allowance.seconds < 0 or idle > patience:
+                raise Stopped("slow" if allowance.seconds < 0 else "asleep")
+
+    def _charge_statement(self, seconds: float, so_far: float) -> None:
+        share, file = self._limits.scratch_seconds, self._statement.file
+        if self._budget.seconds < 0:
+            raise Stopped("budget")
+        if self._statement.place in self._finished:  # it was paid for in an earlier process
+            too_long = so_far > 2 * share
+        else:
+            self._scratch[file] += seconds
+            too_long = self._scratch[file] > share and so_far > GRACE
+        if too_long:
+            raise Stopped("slow")
+
+    def _note(self, note: Note) -> None:
+        if note.refused and len(self._stopped) < MAX_REFUSED:  # it must not run unconfined later
+            self._stopped.setdefault(note.refused, note.text.removeprefix(note.refused).strip())
+        if note.file in self._files:
+            notes = self.notes[note.file]
+            if note.text not in notes and len(notes) < MAX_NOTES:
+                notes.append(note.text)

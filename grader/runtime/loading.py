@@ -1,0 +1,142 @@
+"""Run one file's top-level statements, and carry on after any that fails."""
+
+from __future__ import annotations
+
+import ast
+from types import CodeType
+from typing import TYPE_CHECKING, Any
+
+from grader.runtime.failures import NO_ACCESS, Lost, describe
+from grader.runtime.messages import Note, Raised, Running, clip
+from grader.runtime.statements import (
+    LAZY_ANNOTATIONS,
+    Statement,
+    compiled,
+    split_lines,
+    statements,
+    uncover_builtins,
+)
+from grader.submission import Source
+
+if TYPE_CHECKING:
+    from grader.runtime.loader import Program
+
+
+class Loading:
+    def __init__(self, program: Program, source: Source, namespace: dict[str, Any]) -> None:
+        self.program, self.source, self.namespace = program, source, namespace
+        start = program.start
+        self.lessons = [id for id, one in start.modules.items() if one.path == source.path]
+        self.own = {name for id in self.lessons for name in start.lessons.get(id, ())}
+        self.exercises = {name for names in start.lessons.values() for name in names}
+        # Another lesson's function may have been pasted here, and the same bug with it.
+        self.stand_ins = {
+            one.name: one
+            for one in program.stand_ins
+            if one.lesson in self.lessons or one.name not in self.own
+        }
+        self.standing_in: dict[str, object] = {}
+        self.answers: dict[str, Any] = {}
+        self.stubs: set[str] = set()
+        self.overwritten_at: dict[str, str] = {}
+        # Cells can be run in any order, so what one needs may stand in a later one.
+        self.too_early: list[tuple[Statement, str, str]] | None = [] if source.is_notebook else None
+
+    def run(self) -> None:
+        path, definitions = self.source.path, []
+        self._place_stand_ins(self.own)
+        for cell in self.source.cells:
+            file = path if cell.number is None else f"{path}, cell {cell.number}"
+            self.program.lines[file] = split_lines(cell.text)
+            for statement in statements(cell.text, file):
+                self._run(statement, file, clip(f"{file}, line {statement.line}"))
+                if statement.kind == "definition":
+                    definitions.append(statement.code)
+        early, self.too_early = self.too_early, None
+        for statement, file, place in early or ():
+            if self.answers.keys().isdisjoint(statement.names):
+                self._run(statement, file, place)
+        uncover_builtins(self.namespace, definitions)
+        for name, place in self.overwritten_at.items():
+            message = f"{place} gives the name {name} to something else, so the function is gone."
+            self.program.overwritten[path, name] = Lost(Raised("unusable", message=clip(message)))
+            self.namespace[name] = self.answers[name]  # its callers are not at fault
+
+    def _run(self, statement: Statement, file: str, place: str) -> None:
+        if statement.kind == "stub" and statement.names[0] in self.answers:
+            self._note(f"{place}: this empty copy of {statement.names[0]} was passed over.")
+        elif isinstance(statement.code, SyntaxError):
+            self._fail(statement, place, self._syntax_error(statement.code, file))
+        elif reason := self.program.start.stopped.get(place):
+            self._fail(statement, place, Raised("unusable", message=clip(f"{place} {reason}")))
+        else:
+            if is_timed := statement.runs_code and self.program.loading:
+                self.program.tell(Running(clip(self.source.path), place))
+            try:
+                self._execute(statement, statement.code, file)
+            except BaseException as error:
+                if isinstance(error, NameError) and self.too_early is not None:
+                    self.too_early.append((statement, file, place))
+                else:
+                    self._fail(statement, place, describe(error, self.program.find_line))
+            else:
+                self._track(statement, place)
+            if is_timed:
+                self.program.tell(Running())
+        defined = statement.names if statement.kind != "other" else ()
+        self._place_stand_ins(self.own.union(defined) if self.stand_ins else set())
+
+    def _execute(self, statement: Statement, code: CodeType, file: str) -> None:
+        try:
+            exec(code, self.namespace)
+        except Exception:
+            # An annotation that names something missing must not cost the function.
+            if not isinstance(statement.node, ast.FunctionDef | ast.ClassDef | ast.AnnAssign):
+                raise
+            lazy = compiled(statement.node, file, LAZY_ANNOTATIONS)
+            exec(lazy if isinstance(lazy, CodeType) else code, self.namespace)
+
+    def _place_stand_ins(self, names: set[str]) -> None:
+        for name in names & self.stand_ins.keys():
+            own = self.namespace.get(name)
+            if name not in self.standing_in or own is not self.standing_in[name]:
+                function = self.program.stand_in_for(self.stand_ins[name], own)
+                self.namespace[name] = self.standing_in[name] = function
+                self.overwritten_at.pop(name, None)
+
+    def _track(self, statement: Statement, place: str) -> None:
+        """Remember each exercise's answer, and where its name is taken for something else."""
+        for name in self.exercises.intersection(statement.names):
+            if statement.kind == "stub":
+                self.stubs.add(name)
+            elif statement.kind == "definition":
+                if name in self.stubs or name in self.answers:
+                    self._note(f"{place}: {name} is defined more than once. This one counts.")
+                self.answers[name] = self.namespace[name]
+        for name in self.answers:
+            if callable(self.namespace.get(name)):
+                self.overwritten_at.pop(name, None)
+            else:
+                self.overwritten_at.setdefault(name, place)
+
+    def _fail(self, statement: Statement, place: str, cause: Raised) -> None:
+        for name in statement.names:
+            if name not in self.namespace or (name in self.stubs and name not in self.answers):
+                self.namespace[name] = Lost(cause)
+                if name in self.own:
+                    place = ""  # the exercise's own result tells all
+        if cause.kind == "unusable":
+            self._note(cause.message)
+        elif cause.kind == "exception" and place:
+            refused = place if cause.message.endswith(NO_ACCESS) and not statement.names else None
+            self._note(f"{place} was skipped. {cause.name}: {cause.message}", refused)
+
+    def _syntax_error(self, error: SyntaxError, file: str) -> Raised:
+        place, text = self.program.find_line(file, error.lineno or 1) or (file, "")
+        indent = len(text) - len(text.lstrip())
+        caret = " " * max(0, min((error.offset or 1) - 1 - indent, 190)) + "^"
+        lines = [clip(line, 200) for line in (place, f"    {text.strip()}", f"    {caret}")]
+        return Raised("exception", type(error).__name__, clip(error.msg), lines)
+
+    def _note(self, text: str, refused: str | None = None) -> None:
+        self.program.tell(Note(clip(self.source.path), clip(text), refused))
