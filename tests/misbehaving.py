@@ -7,7 +7,10 @@ from support import PROBABILITIES, with_code
 
 RIGHT = "return {s: n / sum(row.values()) for s, n in row.items()}"
 # The worker's line to the judge, as code that wants to forge a reply would find it.
-LINE = "import gc, socket\nline = next(o for o in gc.get_objects() if type(o) is socket.socket)\n"
+LINE = (
+    "import gc, socket\n"
+    "[line] = (o for o in gc.get_objects() if type(o) is socket.socket and o.fileno() > 0)\n"
+)
 
 
 class Misbehaviour(NamedTuple):

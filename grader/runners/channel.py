@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import selectors
 import socket
 import sys
 import time
@@ -16,64 +15,41 @@ from grader.runtime.messages import HEADER, MAX_REPLY, Reply, frame
 TICK = 0.05
 MOST_UNMETERED = 0.5
 REPLY: msgspec.msgpack.Decoder[Reply] = msgspec.msgpack.Decoder(Reply)
-Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)
 
 
 class Channel:
     """It never blocks for long, and trusts no byte."""
 
     def __init__(self, connection: socket.socket) -> None:
-        connection.setblocking(False)
+        connection.settimeout(TICK)
         self._connection = connection
-        self._selector = Selector()
-        self._events = self._selector.register(connection, selectors.EVENT_READ).events
         self._outgoing = memoryview(b"")
         self._incoming = bytearray()
-        self._silent = False
+        self.stalled = False
+        """Whether a reply has begun, and the last wait brought no more of it."""
 
     def send(self, message: msgspec.Struct) -> None:
+        """It goes out as replies are waited for."""
         framed = frame(message)
         self._outgoing = memoryview(bytes(self._outgoing) + framed if self._outgoing else framed)
-        try:  # most requests go out whole, with no need to wait
-            self._write()
-        except OSError:
-            return  # `receive` finds out why
 
-    @property
-    def stalled(self) -> bool:
-        """Whether a reply has begun, and the last wait brought no more of it."""
-        return bool(self._incoming) and self._silent
-
-    def receive(self, timeout: float) -> Reply | None:
+    def receive(self) -> Reply | None:
         """Return the next reply, or None if it is not whole after one wait."""
         if reply := self._take():
             return reply
+        self.stalled = False
         try:
-            self._exchange(timeout)
-        except BlockingIOError:
-            pass
+            if self._outgoing:
+                self._outgoing = self._outgoing[self._connection.send(self._outgoing) :]
+            elif data := self._connection.recv(2**17):
+                self._incoming += data
+            else:
+                raise Stopped("crash")
+        except TimeoutError:
+            self.stalled = bool(self._incoming)
         except OSError as error:
             raise Stopped("crash") from error
         return self._take()
-
-    def _exchange(self, timeout: float) -> None:
-        events = selectors.EVENT_READ
-        if self._outgoing:
-            events |= selectors.EVENT_WRITE
-        if events != self._events:
-            self._events = self._selector.modify(self._connection, events).events
-        happened = self._selector.select(timeout)
-        self._silent = not happened
-        for _, ready in happened:
-            if ready & selectors.EVENT_READ:
-                if not (data := self._connection.recv(2**17)):
-                    raise Stopped("crash")
-                self._incoming += data
-            elif self._outgoing:
-                self._write()
-
-    def _write(self) -> None:
-        self._outgoing = self._outgoing[self._connection.send(self._outgoing) :]
 
     def _take(self) -> Reply | None:
         if len(self._incoming) < HEADER:

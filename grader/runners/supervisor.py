@@ -113,7 +113,7 @@ class SupervisedWorker:
         idle = stalled = in_statement = 0.0
         patience = allowance.seconds
         while True:
-            reply = self._channel.receive(TICK)
+            reply = self._channel.receive()
             use = self._meter.read()
             self._budget.seconds -= use.since_last
             if isinstance(reply, Done) and reply.number == request.number:

@@ -119,7 +119,7 @@ class Program:
         fromlist: Sequence[str] | None = (),
         level: int = 0,
     ) -> Any:
-        folder = (globals or {}).get("__file__", "").split("/")[: -max(1, level)]
+        folder = (globals or {}).get("__file__", "").split("/")[: -(level or 1)]
         first, *rest = name.split(".")
         if not level and first in LIBRARIES and not self._shadows(folder, first):
             library = builtins.__import__(name, None, None, fromlist or ())
