@@ -52,10 +52,11 @@ def test_they_are_graded_and_kept_up_like_stubs(workspace):
     assert path.read_bytes() == original
 
 
-def test_a_notebook_imports_an_earlier_one_without_running_its_experiments(tmp_path):
+def test_a_notebook_imports_an_earlier_one_as_grading_does(tmp_path):
     earlier = KIT.solution(PROBABILITIES) + "\nprint(most_likely({}))\nx = normalize(None)"
     earlier = earlier.replace("return max(sorted(row),", "return NOTHING or max(sorted(row),")
-    earlier += "\nNOTHING = normalize({})\nsorted = 0"
+    earlier += "\nfor NOTHING in [normalize({})]: pass\nsorted = 0\nwhile True: pass"
+    earlier += "\nopen('written', 'w')"
     assert "return NOTHING" in earlier
     write(tmp_path, {f"{PROBABILITIES}.ipynb": as_notebook(PROBABILITIES, earlier)})
     cells = lesson_cells(KIT.solution(GREEDY), KIT.exercise_names[GREEDY])
@@ -64,6 +65,7 @@ def test_a_notebook_imports_an_earlier_one_without_running_its_experiments(tmp_p
     first, second, failed = shown_by(nbformat.reads(notebook_text(cells), 4), tmp_path)
     assert "passes" in first and "Its questions, answered" in second
     assert "&lt;b&gt;" in failed and "its cell, line 2" in failed
+    assert not (tmp_path / "written").exists()
 
 
 def test_check_gives_the_graders_own_verdict(capsys):

@@ -137,3 +137,14 @@ def test_watch_follows_saves_and_moves_on(workspace, terminal):
     watch.send("q")
     watch.read()
     assert watch.wait() == 0
+
+
+def test_hint_and_pack_follow_the_settings(workspace):
+    write(workspace, {"course.toml": "lessons = [2]"})
+    assert "for normalize" in grade("hint", "--settings", "course.toml", cwd=workspace).stdout
+    assert "Score: 0/30 " in grade("--settings", "course.toml", "pack", cwd=workspace).stdout
+
+
+def test_options_may_stand_before_the_command(workspace, terminal):
+    terminal("-l", "2", "watch", cwd=workspace).expect("0 of 3 passed.*Next: normalize")
+    assert "0/30" in grade("--all", "-l", "2", cwd=workspace).stdout
