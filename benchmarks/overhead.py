@@ -13,10 +13,10 @@ from timing import row, seconds, side_by_side
 from grader.grading import grade
 from grader.kit.live import LiveKit
 from grader.kit.locate import builtin_root
+from grader.runners.base import Limits
 from grader.runners.processes import start_runner
 from grader.runtime.arguments import Arguments
 from grader.runtime.calls import run_cases
-from grader.runtime.limits import Limits
 from grader.submission import Submission
 
 SEED = 7

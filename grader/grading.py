@@ -1,7 +1,5 @@
 """The one way to grade: from a submission, a kit and a runner to a result."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing, suppress
@@ -12,10 +10,9 @@ from msgspec.structs import replace
 from grader.diagnose.explain import advise, explain, more_cases
 from grader.diagnose.wording import BEGUN, NOTHING_TO_SHOW, add_notebook_advice, result_of
 from grader.errors import BadInput, GraderFault, as_fault
-from grader.judge.dependencies import Dependencies
+from grader.judge.earlier import Dependencies, StandInWorker
 from grader.judge.run import Run
 from grader.judge.score import unmarked
-from grader.judge.standins import StandInWorker
 from grader.kit.base import Kit
 from grader.kit.declare import Exercise, Mistake
 from grader.result import (

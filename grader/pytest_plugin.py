@@ -42,15 +42,15 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> Any:
 
 def _open(root: Path, config: pytest.Config) -> tuple[Submission, Kit, Runner]:
     """They are shared by all the tests of a kit."""
-    from grader.intake.handins import hand_in_at
+    from grader.intake.attempts import attempt_at
     from grader.kit.locate import open_kit
+    from grader.runners.base import Limits
     from grader.runners.processes import start_runner
-    from grader.runtime.limits import Limits
 
     if root not in (opened := config.stash.setdefault(OPENED, {})):
         try:
             kit = open_kit(root)
-            work = hand_in_at(Path(config.getoption("submission") or root / "solutions")).read(kit)
+            work = attempt_at(Path(config.getoption("submission") or root / "solutions")).read(kit)
         except (BadInput, GraderFault) as error:
             pytest.exit(str(error), pytest.ExitCode.USAGE_ERROR)
         opened[root] = work, kit, start_runner(Limits())

@@ -2,22 +2,7 @@
 
 from msgspec import Struct
 
-
-class Cell(Struct, frozen=True):
-    text: str
-    number: int | None = None
-    """Its place in a notebook, from 1. A .py file is one cell with no number."""
-
-
-class Source(Struct, frozen=True):
-    path: str
-    cells: tuple[Cell, ...]
-    unrun: dict[str, str] = {}
-    """Functions that stand in a cell that is not Python, each with "cell 3 is text"."""
-
-    @property
-    def is_notebook(self) -> bool:
-        return ".ipynb" in self.path.lower().rpartition("/")[2]
+from grader.runtime.source import Source
 
 
 class Unusable(Struct, frozen=True):

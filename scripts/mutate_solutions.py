@@ -17,10 +17,10 @@ from grader.errors import BadInput, GraderFault
 from grader.grading import grade, show_none
 from grader.kit.base import Kit
 from grader.kit.locate import live, open_kit
-from grader.runners.base import Runner
+from grader.runners.base import Limits, Runner
 from grader.runners.processes import start_runner
-from grader.runtime.limits import Limits
-from grader.submission import Cell, Source, Submission
+from grader.runtime.source import Cell, Source
+from grader.submission import Submission
 
 Node = TypeVar("Node", bound=ast.AST)
 LIMITS = Limits(seconds=1)

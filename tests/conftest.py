@@ -11,9 +11,8 @@ from support import KIT
 
 from grader.grading import EXPLAINING_FAILED, grade
 from grader.kit.base import Kit
-from grader.runners.base import Runner
+from grader.runners.base import Limits, Runner
 from grader.runners.processes import start_runner
-from grader.runtime.limits import Limits
 
 # Users only get a warning. Here it is an error, in the commands that the tests start too.
 os.environ["PYTHONWARNINGS"] = f"error:{EXPLAINING_FAILED}"

@@ -15,7 +15,8 @@ import pytest
 
 from grader.kit.locate import open_kit
 from grader.kit.stubs import lesson_cells
-from grader.submission import Cell, Source, Submission
+from grader.runtime.source import Cell, Source
+from grader.submission import Submission
 
 ROOT = Path(__file__).parents[1]
 KIT = open_kit()

@@ -48,16 +48,16 @@ def handout(options: Namespace) -> None:
 
 
 def autograder(options: Namespace) -> None:
-    from grader.publish import autograders
+    from grader.publish import bundles
 
     kit = live(open_kit(options.kit, read_settings(options.settings)), "Making an autograder")
     flags = [f"--lesson={id}" for id in kit.select(options.lessons)]
     flags += [f"--time-limit={options.seconds}"] if options.seconds else []
     if options.platform == "gradescope":
-        autograders.gradescope_zip(kit, flags, options.seed, options.out)
+        bundles.gradescope_zip(kit, flags, options.seed, options.out)
         say(f"Wrote {options.out}. Upload it as the assignment's autograder.")
     else:
-        autograders.classroom50_folder(kit, flags, options.seed, options.out)
+        bundles.classroom50_folder(kit, flags, options.seed, options.out)
         say(f"Wrote {options.out}. Copy what it holds to CLASSROOM/autograders/ASSIGNMENT/.")
     say("It holds the solutions and the checks.")
 

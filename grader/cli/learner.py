@@ -1,7 +1,5 @@
 """The learner's commands. Each imports what only it needs, so that a plain `grade` starts soon."""
 
-from __future__ import annotations
-
 import shlex
 import sys
 from argparse import Namespace
@@ -12,7 +10,7 @@ import msgspec
 from grader.cli.console import say, show
 from grader.errors import GraderFault
 from grader.grading import grade, show_none
-from grader.intake.handins import hand_in_at, work_in
+from grader.intake.attempts import attempt_at, work_in
 from grader.kit.base import Kit
 from grader.kit.locate import open_kit, read_settings
 from grader.learner.guidance import learner_report, next_exercise, next_hint, read_work
@@ -29,7 +27,7 @@ STUCK = "Stuck? Run `grade hint {name}`."
 def check(options: Namespace) -> int:
     kit, for_platform = _kit(options), options.format not in (None, "json")
     ids = kit.select(options.lessons)
-    attempt = hand_in_at(options.path) if options.path else work_in(find_workspace(kit))
+    attempt = attempt_at(options.path) if options.path else work_in(find_workspace(kit))
     if for_platform and options.sandbox:
         require_confinement(options.runner)
     submission = attempt.read(kit) if for_platform else read_work(attempt, kit)
@@ -105,7 +103,7 @@ def pack(options: Namespace) -> None:
     workspace, ids = find_workspace(kit), kit.select(options.lessons)
     target: Path = options.out or workspace / "submission.zip"
     paths = pack_work(workspace, read_work(work_in(workspace), kit), target)
-    learner = grade(hand_in_at(target).read(kit), kit, options.runner, ids, shown=show_none)
+    learner = grade(attempt_at(target).read(kit), kit, options.runner, ids, shown=show_none)
     show([*terminal.progress(learner), *terminal.notes(learner), Line()])
     say(f"That is what the zip gets on the public checks. It holds {counted(len(paths), 'file')}.")
     say(f"Hand in {target}")

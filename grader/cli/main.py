@@ -1,7 +1,5 @@
 """Run a command, and turn whatever stops it into one line and an exit code."""
 
-from __future__ import annotations
-
 import gc
 import os
 import sys
@@ -13,8 +11,40 @@ from typing import Any, NoReturn
 
 from grader.cli.options import COMMANDS
 from grader.errors import BadInput, GraderFault, did_you_mean
+from grader.runners.base import Limits
 from grader.runners.processes import start_runner
-from grader.runtime.limits import Limits
+
+SWITCHES = {"--all", "--json", "--no-sandbox", "--notebooks", "--reference", "--solution"}
+MANUAL = """\
+Exercises on what a language model computes, graded as you go.
+
+Learning
+  grade init DIR        make a workspace, with the lessons in DIR/exercises
+  grade                 show your progress and the one thing to do next
+  grade watch           do that again on every save
+  grade hint [EXERCISE] show a hint, and one more each time
+  grade compare EXERCISE [ARGUMENTS]
+                        run your function beside the reference
+  grade demo LESSON     see what your code does, as a picture
+  grade reset LESSON    start a lesson again; your work is backed up
+  grade update          bring in new lessons; your work is left alone
+  grade pack            zip your lessons to hand in, and score the zip
+  grade check PATH      grade the work in a folder, file, notebook or zip
+
+Teaching
+  grade handout DIR     make the learners' repository, with no solutions
+  grade class [PATH] --out DIR
+                        add a folder or zip of submissions, and mark everyone
+  grade export PLATFORM canvas or moodle: fill in the gradebook;
+                        gradescope or classroom50: build the autograder
+  grade kit new DIR     start a lesson or a kit; also: kit stubs, kit check
+
+A lesson is named by its number, its topic or its file: 10, softmax or
+ex10_softmax. `grade COMMAND --help` lists a command's options.
+
+Exit codes: 0 grading ran, whatever the score; 1 below --fail-under;
+2 wrong call or unusable input; 3 the grader itself failed.
+"""
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -76,39 +106,6 @@ def _complain(message: str, code: int) -> int:
 
     print(for_log(f"grade: {one_line(message)}"), file=sys.stderr)
     return code
-
-
-SWITCHES = {"--all", "--json", "--no-sandbox", "--notebooks", "--reference", "--solution"}
-MANUAL = """\
-Exercises on what a language model computes, graded as you go.
-
-Learning
-  grade init DIR        make a workspace, with the lessons in DIR/exercises
-  grade                 show your progress and the one thing to do next
-  grade watch           do that again on every save
-  grade hint [EXERCISE] show a hint, and one more each time
-  grade compare EXERCISE [ARGUMENTS]
-                        run your function beside the reference
-  grade demo LESSON     see what your code does, as a picture
-  grade reset LESSON    start a lesson again; your work is backed up
-  grade update          bring in new lessons; your work is left alone
-  grade pack            zip your lessons to hand in, and score the zip
-  grade check PATH      grade the work in a folder, file, notebook or zip
-
-Teaching
-  grade handout DIR     make the learners' repository, with no solutions
-  grade class [PATH] --out DIR
-                        add a folder or zip of submissions, and mark everyone
-  grade export PLATFORM canvas or moodle: fill in the gradebook;
-                        gradescope or classroom50: build the autograder
-  grade kit new DIR     start a lesson or a kit; also: kit stubs, kit check
-
-A lesson is named by its number, its topic or its file: 10, softmax or
-ex10_softmax. `grade COMMAND --help` lists a command's options.
-
-Exit codes: 0 grading ran, whatever the score; 1 below --fail-under;
-2 wrong call or unusable input; 3 the grader itself failed.
-"""
 
 
 class Parser(ArgumentParser):

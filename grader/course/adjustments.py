@@ -1,7 +1,5 @@
 """The adjustments file: overrides, penalties, and the choice between two copies of a file."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections import defaultdict

@@ -1,8 +1,7 @@
 """assignment.toml: all that marks depend on, apart from the work and the adjustments."""
 
-from __future__ import annotations
-
 import os
+import shutil
 import sqlite3
 import tomllib
 from collections.abc import Iterator
@@ -15,7 +14,7 @@ from msgspec import Meta, Struct
 
 from grader.errors import BadInput
 from grader.kit.base import Kit
-from grader.runtime.limits import Limits
+from grader.runners.base import Limits
 from grader.writing import replace_file
 
 FILE = "assignment.toml"
@@ -138,6 +137,7 @@ def prepare_for_git(folder: Path) -> None:
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
     """SQLite's lock works on every system, and ends with the run, however that ends."""
+    is_new = not folder.exists()
     try:
         folder.mkdir(parents=True, exist_ok=True)
         (folder / ".lock").open("wb").close()
@@ -153,7 +153,12 @@ def locked(folder: Path) -> Iterator[None]:
                 f"Another run is grading into {folder}, or it cannot be locked ({error}). Wait, "
                 "or choose another --out."
             ) from error
-        yield
+        try:
+            yield
+        finally:
+            if is_new and os.listdir(folder) == [".lock"]:  # a refused first run leaves nothing
+                lock.close()
+                shutil.rmtree(folder)
 
 
 def _text(path: Path) -> str:

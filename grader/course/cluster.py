@@ -1,7 +1,5 @@
 """Grade on a dask.distributed cluster. Its workers need lmkata, but share no files with us."""
 
-from __future__ import annotations
-
 import io
 import shutil
 import uuid

@@ -1,16 +1,14 @@
 """Flag work whose code is the same, after renaming and reformatting. It never changes a score."""
 
-from __future__ import annotations
-
 import builtins
 import hashlib
 import keyword
 import re
 from collections import defaultdict
 
-from grader.intake.outline import Outline
 from grader.kit.live import LiveKit
 from grader.result import LearnerResult, LessonResult, Resemblance
+from grader.runtime.source import Outline
 from grader.submission import Submission
 
 MIN_TOKENS = 35  # independent answers that are shorter often come out the same

@@ -1,7 +1,5 @@
 """handins/: every attempt, as plain files. One is written once and never changed."""
 
-from __future__ import annotations
-
 import hashlib
 import os
 import re
@@ -15,9 +13,9 @@ import msgspec
 from msgspec import field
 
 from grader.errors import BadInput
+from grader.intake.attempts import Attempt, Facts
 from grader.intake.entries import Entry, OnDisk, Unread, Unreadable
 from grader.intake.files import is_document, is_litter, is_source
-from grader.intake.handins import Attempt, Facts
 from grader.intake.matching import MAX_TOTAL_CODE, TOO_MUCH, Matching, why_unread
 from grader.intake.sources import without_outputs
 from grader.kit.base import Kit

@@ -1,7 +1,5 @@
 """Mark each learner from their attempts. A result that the cache holds is not worked out again."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from dataclasses import dataclass

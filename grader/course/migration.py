@@ -1,7 +1,5 @@
 """Read an output folder of release 0.1.0, which kept marks and no work. Nothing here writes."""
 
-from __future__ import annotations
-
 import json
 import shutil
 import sqlite3

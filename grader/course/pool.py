@@ -1,7 +1,5 @@
 """Grade submissions side by side. Each process of the pool has a runner of its own."""
 
-from __future__ import annotations
-
 import hashlib
 import multiprocessing
 import os
@@ -21,9 +19,8 @@ from grader.grading import grade
 from grader.kit.base import Kit
 from grader.kit.locate import code_digest, kit_files, open_kit
 from grader.result import LessonResult
-from grader.runners.base import Runner, require_confinement
+from grader.runners.base import Limits, Runner, require_confinement
 from grader.runners.processes import start_runner
-from grader.runtime.limits import Limits
 from grader.submission import Submission
 
 

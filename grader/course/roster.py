@@ -1,7 +1,5 @@
 """Decide whose each attempt is. The roster and its groups are applied anew on every run."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field

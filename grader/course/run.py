@@ -1,7 +1,5 @@
 """A run on an assignment folder: add a download's new attempts, then mark everyone."""
 
-from __future__ import annotations
-
 import secrets
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, closing

@@ -3,8 +3,6 @@
 Everything here comes from a worker that has seen no hidden case.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection
 from contextlib import closing
 from dataclasses import replace

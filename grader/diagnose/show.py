@@ -1,7 +1,5 @@
 """Write values as text: whole, to be pasted as Python, or short, to be read."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """Put a run's failures into words."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Collection
 from typing import Any
@@ -15,8 +13,8 @@ from grader.judge.score import score, unmarked
 from grader.kit.declare import Exercise, Near, Rounded
 from grader.result import TO_DO, ExerciseResult, FailingCall, Status
 from grader.runtime.messages import Raised, clip
+from grader.runtime.source import Source
 from grader.runtime.wire import Opaque
-from grader.submission import Source
 
 ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
 BEGUN = "It still reaches `raise NotImplementedError`. Delete that line, and return the answer."

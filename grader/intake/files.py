@@ -1,11 +1,9 @@
 """List the files in an attempt that could be a learner's work, within the stated limits."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from grader.intake.entries import Entry, OnDisk, Refused, Unread, Unreadable
+from grader.intake.entries import Entry, OnDisk, Refused, Unread, Unreadable, open_zip
 
 MAX_DEPTH = 20
 MAX_ZIP_DEPTH = 3
@@ -16,6 +14,12 @@ NOTEBOOKS = (".ipynb", ".ipynb.txt", ".ipynb.json")
 SOURCES = (".py", ".py.txt", *NOTEBOOKS)
 OTHER_ARCHIVES = (".7z", ".rar", ".tar", ".tar.gz", ".tgz")
 DOCUMENTS = (".doc", ".docx", ".html", ".odt", ".pdf", ".rtf", ".txt")
+ANYWHERE = {"__MACOSX", "__pycache__", "node_modules", "site-packages", "dist-packages"}
+IN_WORK = {"grader", "tests"}
+BESIDE_EXERCISES = {"benchmarks", "build", "corpora", "demos", "docs", "examples", "scripts"}
+ENVIRONMENT_MARKS = {"pyvenv.cfg", "conda-meta"}
+ASSIGNMENT_MARKS = {"assignment.toml", "handins"}
+KIT_MARKS = {"exercises", "corpora", "grader"}
 
 
 def is_source(name: str) -> bool:
@@ -78,8 +82,6 @@ class Walk:
             yield entry.at(path)
 
     def _zip(self, entry: Entry, path: str, inside: str, depth: int) -> Iterator[Entry]:
-        from grader.intake.archives import open_zip
-
         self._zips_opened += 1
         if self._zip_depth == MAX_ZIP_DEPTH or self._zips_opened > MAX_ZIPS:
             raise Refused(f"It has over {MAX_ZIPS} zips, or zips over {MAX_ZIP_DEPTH} deep.")
@@ -101,14 +103,6 @@ class Walk:
         self._files += is_source(entry.name)
         if self._files > MAX_FILES:
             raise Refused(f"It holds more than {MAX_FILES} source files. Hand in only the lessons.")
-
-
-ANYWHERE = {"__MACOSX", "__pycache__", "node_modules", "site-packages", "dist-packages"}
-IN_WORK = {"grader", "tests"}
-BESIDE_EXERCISES = {"benchmarks", "build", "corpora", "demos", "docs", "examples", "scripts"}
-ENVIRONMENT_MARKS = {"pyvenv.cfg", "conda-meta"}
-ASSIGNMENT_MARKS = {"assignment.toml", "handins"}
-KIT_MARKS = {"exercises", "corpora", "grader"}
 
 
 def is_litter(name: str) -> bool:

@@ -14,9 +14,9 @@ from msgspec.structs import replace
 from grader.errors import as_fault
 from grader.intake.entries import Entry, Unreadable
 from grader.intake.files import is_document
-from grader.intake.outline import Outline
 from grader.intake.sources import read_source
 from grader.kit.base import Kit, aliases
+from grader.runtime.source import Outline
 from grader.submission import Submission, Unusable
 
 MAX_TOTAL_CODE = 8 * 2**20
@@ -27,6 +27,9 @@ BINDING = (
     r"(?m)\bimport *\*|\bimport (?:[\w ,]{0,500}|\([\w\s,]{0,2000})\b(?:NAMES)\b"
     r"|(?<=[ \t])def +(?:NAMES)\b|^(?:[\w ,]{0,200}\b(?:NAMES)\b[\w ,]{0,200}|(?:NAMES) *:.*)=(?!=)"
 )
+SUFFIXES = re.compile(r"(\.(py|txt|ipynb|json|zip|7z|rar|tar|gz|tgz))+$", re.IGNORECASE)
+# What browsers, file managers and course platforms add to a name that is taken.
+COPY_MARKS = re.compile(r"^copy_of_|(_copy\d*|_\d+|_[0-9a-f]{8}(_[0-9a-f]{4,12}){4})+$")
 
 
 class Found(NamedTuple):
@@ -309,11 +312,6 @@ def _closeness(path: str, importer: str) -> tuple[int, int]:
     folders = path.split("/")[:-1]
     shared = sum(a == b for a, b in zip(folders, importer.split("/")))
     return shared, -len(folders)
-
-
-SUFFIXES = re.compile(r"(\.(py|txt|ipynb|json|zip|7z|rar|tar|gz|tgz))+$", re.IGNORECASE)
-# What browsers, file managers and course platforms add to a name that is taken.
-COPY_MARKS = re.compile(r"^copy_of_|(_copy\d*|_\d+|_[0-9a-f]{8}(_[0-9a-f]{4,12}){4})+$")
 
 
 def stem(path: str) -> str:

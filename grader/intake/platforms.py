@@ -1,7 +1,5 @@
 """Find the attempts in a download: a course platform's layout, or an entry for each learner."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator
@@ -13,9 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from grader.errors import BadInput
-from grader.intake.entries import Entry, Refused, Unreadable
+from grader.intake.attempts import Attempt, entry_at
+from grader.intake.entries import Entry, Refused, Unreadable, open_zip
 from grader.intake.files import could_be_work, is_litter, is_source, is_zip
-from grader.intake.handins import Attempt, entry_at
 from grader.intake.matching import stem
 
 CANVAS = re.compile(
@@ -33,6 +31,7 @@ MAX_METADATA = 256 * 2**20
 
 Sorted = tuple[list[Attempt], list[Entry]]
 """The attempts that a platform's layout accounts for, and the entries that it does not."""
+Found = list[tuple[re.Match[str], Entry]]
 
 
 def attempts_at(path: Path, out: Path, ids: list[str], known: Collection[str]) -> list[Attempt]:
@@ -92,8 +91,6 @@ def _kept_apart(attempts: list[Attempt]) -> list[Attempt]:
 
 def _listing(entry: Entry) -> list[Entry]:
     if not entry.is_dir:
-        from grader.intake.archives import open_zip
-
         entry = open_zip(entry)
     return [child for child in entry.children() if child.name == ".." or not is_litter(child.name)]
 
@@ -151,9 +148,6 @@ def _by_platform(folder: str, entries: list[Entry]) -> Sorted | None:
         if len(found) >= max(1, len(rest)) and (attempts := list(group(found))):
             return attempts, rest
     return _classroom(folder, entries)
-
-
-Found = list[tuple[re.Match[str], Entry]]
 
 
 def _canvas(found: Found) -> Iterator[Attempt]:

@@ -1,7 +1,5 @@
 """Turn a file's bytes into source text."""
 
-from __future__ import annotations
-
 import codecs
 import re
 import textwrap
@@ -12,11 +10,19 @@ from msgspec import Raw, Struct
 
 from grader.intake.entries import Entry, Unreadable
 from grader.intake.files import NOTEBOOKS
-from grader.submission import Cell, Source
+from grader.runtime.source import Cell, Source
 
 MAX_CODE = 2**20
 MAX_NOTEBOOK = 100 * 2**20
 SAVE_AS_UTF8 = "Save it again with the encoding UTF-8"
+MAX_CELLS = 5000
+MAX_TEXT = 4 * 2**20
+CELL_MAGIC = re.compile(r"(?:\s*#.*\n)*\s*%%(\w+)")
+RUNS_PYTHON = {"capture", "prun", "time", "timeit"}
+RUN_FILE = re.compile(r"""^%run +(?:-\w +)*['"]?(?:\S*/)?(\w+)(?:\.\w+)?['"]? *$""", re.MULTILINE)
+DEFINES = re.compile(r"^[\s`]{0,20}def +(\w+)", re.MULTILINE)
+# Python writes NaN into JSON. Before a raw line break, it cannot be part of a string.
+NOT_JSON = [re.compile(word + rb"(?=,?\r?\n)") for word in (b"NaN", b"Infinity")]
 
 
 def read_source(file: Entry) -> Source:
@@ -47,16 +53,6 @@ def without_outputs(file: Entry) -> bytes:
     ]
     notebook = {"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}
     return msgspec.json.format(msgspec.json.encode(notebook), indent=1) + b"\n"
-
-
-MAX_CELLS = 5000
-MAX_TEXT = 4 * 2**20
-CELL_MAGIC = re.compile(r"(?:\s*#.*\n)*\s*%%(\w+)")
-RUNS_PYTHON = {"capture", "prun", "time", "timeit"}
-RUN_FILE = re.compile(r"""^%run +(?:-\w +)*['"]?(?:\S*/)?(\w+)(?:\.\w+)?['"]? *$""", re.MULTILINE)
-DEFINES = re.compile(r"^[\s`]{0,20}def +(\w+)", re.MULTILINE)
-# Python writes NaN into JSON. Before a raw line break, it cannot be part of a string.
-NOT_JSON = [re.compile(word + rb"(?=,?\r?\n)") for word in (b"NaN", b"Infinity")]
 
 
 class _Cell(Struct):

@@ -1,7 +1,5 @@
 """Keeps each lesson's result under a digest of all it depends on. Losing it costs only time."""
 
-from __future__ import annotations
-
 import hashlib
 import sqlite3
 from collections.abc import Iterable, Sequence
@@ -10,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from grader.judge.dependencies import Dependencies
+from grader.judge.earlier import Dependencies
 from grader.kit.base import Kit
 from grader.result import LessonResult
 from grader.submission import Submission

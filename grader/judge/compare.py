@@ -1,7 +1,5 @@
 """Find the first place where a returned value differs from the expected one."""
 
-from __future__ import annotations
-
 import math
 from typing import Any, Literal, NamedTuple
 

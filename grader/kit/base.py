@@ -1,7 +1,5 @@
 """What is asked of a kit, whether its answers are computed live or were recorded."""
 
-from __future__ import annotations
-
 import inspect
 import re
 from abc import ABC, abstractmethod
@@ -15,7 +13,8 @@ from grader.errors import BadInput, did_you_mean
 from grader.kit.declare import Case, Exercise, Lesson, Mistake
 from grader.runtime.arguments import Built, pack
 from grader.runtime.messages import Outcome, StandIn
-from grader.submission import Cell, Source, Submission
+from grader.runtime.source import Cell, Source
+from grader.submission import Submission
 
 SMALL = "small"
 """In place of a seed: more public cases, among which a failure can be worked by hand."""

@@ -1,7 +1,5 @@
 """Cut out of the solutions just what one function needs in order to run."""
 
-from __future__ import annotations
-
 import ast
 import copy
 from collections.abc import Callable, Collection, Iterator

@@ -1,7 +1,5 @@
 """A kit with its solutions: cases come from the declarations, and answers from the reference."""
 
-from __future__ import annotations
-
 import ast
 import builtins
 import re

@@ -1,7 +1,5 @@
 """Find the kit: the one that was installed, or one named by a flag. Never the work's own."""
 
-from __future__ import annotations
-
 import hashlib
 from functools import cache
 from pathlib import Path

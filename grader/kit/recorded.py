@@ -1,7 +1,5 @@
 """A kit that holds only recorded public cases: no reference, no mistake's code, no generator."""
 
-from __future__ import annotations
-
 import hashlib
 import pickle
 import zlib

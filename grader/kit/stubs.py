@@ -1,10 +1,11 @@
 """Make a learner's stub from a solution, so that each spec is written once."""
 
-from __future__ import annotations
-
 import ast
 import re
 from collections.abc import Collection, Sequence
+
+# What Markdown would take for markup, outside a `code span`.
+MARKUP = re.compile(r"(`[^`]*`)|([\\*_<>$\[\]#|~&]|^[-+](?= ))")
 
 
 def make_stub(solution: str, provided: Sequence[str]) -> str:
@@ -28,10 +29,6 @@ def name_of(node: ast.stmt) -> str:
     if isinstance(node, ast.AnnAssign):
         return ast.unparse(node.target)
     return getattr(node, "name", "")
-
-
-# What Markdown would take for markup, outside a `code span`.
-MARKUP = re.compile(r"(`[^`]*`)|([\\*_<>$\[\]#|~&]|^[-+](?= ))")
 
 
 def lesson_cells(stub: str, exercises: Collection[str], kit: str = "") -> list[tuple[str, str]]:

@@ -1,7 +1,5 @@
 """Run a learner's function and the reference on the same inputs."""
 
-from __future__ import annotations
-
 import ast
 import math
 import textwrap

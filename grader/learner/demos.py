@@ -5,8 +5,6 @@ A demo is a function `demo` in the kit's demos/LESSON.py. Its parameters say wha
 or provided functions by their names.
 """
 
-from __future__ import annotations
-
 import inspect
 import sys
 import unicodedata
@@ -28,8 +26,7 @@ from grader.kit.base import Kit
 from grader.kit.live import KitModules
 from grader.runners.base import Runner
 from grader.runners.here import load_here
-from grader.runtime.calls import PLAIN, Printed, nowhere
-from grader.runtime.failures import FindLine, Unusable, describe
+from grader.runtime.calls import PLAIN, FindLine, Printed, Unusable, describe, nowhere
 from grader.runtime.messages import Start
 from grader.submission import Submission
 from grader.writing import replace_file

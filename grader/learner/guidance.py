@@ -1,13 +1,11 @@
 """What a learner reads after a check, and the hints that they ask for."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from grader.errors import BadInput
-from grader.intake.handins import Attempt
+from grader.intake.attempts import Attempt
 from grader.kit.base import Kit
 from grader.kit.declare import Exercise
 from grader.learner.workspace import STATE
@@ -26,11 +24,11 @@ from grader.submission import Submission
 QUESTION = re.compile(r'^\d\. (.+?)(?=^\d\. |^""")', re.MULTILINE | re.DOTALL)
 
 
-def read_work(hand_in: Attempt, kit: Kit) -> Submission:
-    submission = hand_in.read(kit)
+def read_work(attempt: Attempt, kit: Kit) -> Submission:
+    submission = attempt.read(kit)
     if not submission.handed_in:
         raise BadInput(
-            f"No lesson was found in {hand_in.id}. Give a folder or file that holds work "
+            f"No lesson was found in {attempt.id}. Give a folder or file that holds work "
             f"such as {kit.ids[0]}.py. {' '.join(submission.notes[:1])}".strip()
         )
     return submission

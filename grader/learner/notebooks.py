@@ -1,7 +1,5 @@
 """In a notebook: `check(softmax)` on a live function, and importing another notebook."""
 
-from __future__ import annotations
-
 import linecache
 import re
 import sys
@@ -26,10 +24,10 @@ from grader.learner.guidance import questions_answered
 from grader.reports.pages import lines_as_html
 from grader.reports.terminal import Line, as_text, explanation, points, wrapped
 from grader.result import ExerciseResult
+from grader.runners.base import Limits
 from grader.runners.here import LiveRunner, load_here
 from grader.runners.processes import start_runner
 from grader.runtime.libraries import DUMMIES, LIBRARIES, refusal
-from grader.runtime.limits import Limits
 from grader.runtime.messages import Start
 from grader.runtime.statements import instructions
 

@@ -1,7 +1,5 @@
 """Keep a workspace's result up to date, checking only the lessons that a save can affect."""
 
-from __future__ import annotations
-
 import os
 import sys
 import time
@@ -10,9 +8,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from grader.grading import grade
+from grader.intake.attempts import work_in
 from grader.intake.entries import Refused
 from grader.intake.files import files_at
-from grader.intake.handins import work_in
 from grader.judge.cache import Cache
 from grader.kit.base import Kit
 from grader.learner.guidance import learner_report, next_exercise, next_hint
@@ -25,6 +23,8 @@ POLL = 0.015
 SETTLE = 0.003  # a save may take several steps
 SEARCH_SHARE = 0.02  # of a core, for searching the whole folder
 CLEAR = "\x1b[H\x1b[2J"
+ReadKey = Callable[[float], str]
+"""Waits up to this many seconds for a key, and returns "" if there was none."""
 
 
 def watch(
@@ -96,10 +96,6 @@ def _stamp(path: Path) -> object:
         status = path.stat()
         return status.st_mtime_ns, status.st_size, status.st_ino
     return None
-
-
-ReadKey = Callable[[float], str]
-"""Waits up to this many seconds for a key, and returns "" if there was none."""
 
 
 @contextmanager

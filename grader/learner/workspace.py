@@ -1,7 +1,5 @@
 """A workspace, the folder that holds exercises/: find, create, update and pack it."""
 
-from __future__ import annotations
-
 import difflib
 import io
 import shutil
@@ -12,20 +10,22 @@ from pathlib import Path
 from tempfile import mkdtemp
 
 from grader.errors import BadInput
+from grader.intake.attempts import work_in
 from grader.intake.files import is_source
-from grader.intake.handins import work_in
 from grader.intake.matching import lesson_named
-from grader.intake.outline import Outline
 from grader.intake.sources import read_cells
 from grader.kit.base import Kit
 from grader.kit.locate import builtin_root
 from grader.kit.stubs import lesson_cells, make_stub, notebook_text
 from grader.reports.terminal import Line, wrapped
-from grader.submission import Source, Submission
+from grader.runtime.source import Outline, Source
+from grader.submission import Submission
 from grader.writing import replace_file, require_unused
 
 EXERCISES = "exercises"
 STATE = ".grade"  # hidden, so that nothing in it is taken for work
+DIFF_COLOURS = {"+": "green", "-": "red"}
+MARK = b"Made by grade pack"
 
 
 def find_workspace(kit: Kit) -> Path:
@@ -46,9 +46,6 @@ def find_workspace(kit: Kit) -> Path:
 def _holds_lessons(folder: Path, kit: Kit) -> bool:
     names = (path.name for path in folder.glob("*"))
     return any(is_source(name) and lesson_named(name, kit.ids) for name in names)
-
-
-DIFF_COLOURS = {"+": "green", "-": "red"}
 
 
 class Upkeep:
@@ -142,9 +139,6 @@ def _spec_changes(source: Source, old: str, new: str) -> Iterator[Line]:
         yield from wrapped(f"{source.path} holds your work and was left alone. Its spec changed:")
     for line in changes:
         yield Line("..." if line.startswith("@@") else line, DIFF_COLOURS.get(line[0]))
-
-
-MARK = b"Made by grade pack"
 
 
 def pack_work(workspace: Path, work: Submission, target: Path) -> list[str]:

@@ -13,10 +13,12 @@ from grader.kit.live import LiveKit
 from grader.kit.recorded import Answers, RecordedKit, call_key, record
 from grader.learner.demos import OPTIONS, Function, Reference, find_demo, lesson_of, run_demo
 from grader.learner.workspace import Upkeep
-from grader.publish.project import CACHES, KIT, building, copy_engine, template
+from grader.publish.bundles import CACHES, KIT, building, copy_engine, template
 from grader.runtime.calls import isolated
 from grader.runtime.wire import encode
 from grader.writing import replace_file
+
+SHIPPED = ("demos", "corpora")
 
 
 def with_prerequisites(kit: LiveKit, chosen: list[str]) -> list[str]:
@@ -56,9 +58,6 @@ def _add_demos(kit: LiveKit, ids: list[str], root: Path, answers: Answers) -> No
         elif _lessons_used(kit, id).difference(ids):
             with isolated():
                 run_demo(_Recording(kit, id, ids, answers), {}, None)
-
-
-SHIPPED = ("demos", "corpora")
 
 
 def leaks(kit: LiveKit, ids: list[str]) -> Iterator[str]:

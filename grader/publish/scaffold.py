@@ -5,10 +5,10 @@ from pathlib import Path
 
 from grader.errors import BadInput
 from grader.intake.files import files_at
-from grader.intake.outline import Outline
 from grader.intake.sources import read_source
 from grader.kit.live import LiveKit
-from grader.publish.project import template
+from grader.publish.bundles import template
+from grader.runtime.source import Outline
 from grader.writing import replace_file, require_unused
 
 

@@ -1,7 +1,5 @@
 """Find what is wrong with a lesson of a kit. Each problem is a sentence."""
 
-from __future__ import annotations
-
 import ast
 import doctest
 from collections.abc import Iterator

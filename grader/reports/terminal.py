@@ -1,7 +1,5 @@
 """One learner's result, as lines for a terminal."""
 
-from __future__ import annotations
-
 import math
 import re
 import textwrap
@@ -16,14 +14,6 @@ WIDTH = 79
 BAR = 40
 PRINTED_LINES = 8
 UP_TO_COMMA = re.compile(r"""(?:'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|[^,])+,? ?|, ?""")
-
-
-class Line(NamedTuple):
-    text: str = ""
-    colour: str | None = None
-    bold: bool = False
-
-
 MARKS: dict[Status, str] = {"passed": "+", "todo": ".", "missing": "-", "ungraded": "?"}
 LEGEND = {"+": "passed", "x": "failed", ".": "to do", "-": "missing", "?": "not graded"}
 FAILED = ("wrong", "error", "timeout", "ungraded")
@@ -31,6 +21,12 @@ STATUSES = {
     "missing": "No lesson was found in what was handed in.",
     "needs_review": "Some of this could not be graded, so there is no total yet.",
 }
+
+
+class Line(NamedTuple):
+    text: str = ""
+    colour: str | None = None
+    bold: bool = False
 
 
 _wrap = lru_cache(maxsize=1024)(textwrap.wrap)  # it is slow, and a class repeats its messages

@@ -1,12 +1,11 @@
-"""What every runner offers. This module is light, so that one can start before the judge loads."""
+"""What every runner offers, and its limits. This module is light, so that one can start early."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Literal, Protocol
+from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
 
 from grader.errors import BadInput
-from grader.runtime.limits import Limits
 
 if TYPE_CHECKING:
     from grader.runtime.messages import Outcome, StandIn, Start
@@ -73,3 +72,18 @@ def require_confinement(runner: Runner) -> None:
             f"Submissions cannot be confined here: {reason}. If you trust their code, or this "
             "machine has nothing to lose, add --no-sandbox."
         )
+
+
+class Limits(NamedTuple):
+    seconds: float = 5
+    """CPU time for one exercise, before its own time factor."""
+    budget: float = 120
+    """CPU time for all of a submission's workers together."""
+    megabytes: int = 512
+    output: int = 1000
+    """Characters kept of what one call prints. The rest is dropped, and costs no marks."""
+
+    @property
+    def scratch_seconds(self) -> float:
+        """What the top-level statements of one file share."""
+        return self.seconds * 0.4

@@ -1,7 +1,5 @@
 """What runs in the processes that runners start. It never loads a kit."""
 
-from __future__ import annotations
-
 import os
 import signal
 import socket

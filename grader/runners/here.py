@@ -1,21 +1,18 @@
 """Run code in this process, with no limits and no confinement: only for the user's own code."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from functools import cache, partial
 from types import FunctionType
 
-from grader.runners.base import Allowance, Runner, Stopped, Worker
-from grader.runtime.calls import nowhere, run_cases
-from grader.runtime.failures import FindLine
-from grader.runtime.limits import Limits
+from grader.runners.base import Allowance, Limits, Runner, Stopped, Worker
+from grader.runtime.calls import FindLine, nowhere, run_cases
 from grader.runtime.loader import Program, reference
 from grader.runtime.messages import Outcome, StandIn, Start
+from grader.runtime.source import Cell, Source
 from grader.runtime.standins import copy_of, in_place_of, redirect
-from grader.submission import Cell, Source, Submission
+from grader.submission import Submission
 
 
 class LiveRunner:

@@ -13,8 +13,7 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from grader.errors import GraderFault
-from grader.runners.base import Allowance, Runner, Worker
-from grader.runtime.limits import Limits
+from grader.runners.base import Allowance, Limits, Runner, Worker
 
 if TYPE_CHECKING:
     from grader.runtime.messages import Start

@@ -1,17 +1,14 @@
 """A worker in another process: hold it to its limits, and replace the process as needed."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
 from grader.errors import GraderFault
-from grader.runners.base import Allowance, Stopped, Why
+from grader.runners.base import Allowance, Limits, Stopped, Why
 from grader.runners.channel import TICK, Channel, Meter
 from grader.runners.processes import Process
-from grader.runtime.limits import Limits
 from grader.runtime.messages import Call, Done, Load, Note, Outcome, Running, StandIn, Start
 
 GRACE = 0.25  # for each top-level statement once its file's share of time is spent

@@ -3,25 +3,36 @@
 from __future__ import annotations
 
 import io
+import re
 import sys
 import threading
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import count
+from itertools import count, groupby
+from traceback import walk_tb
 from types import FrameType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
 from grader.runtime.arguments import Arguments
-from grader.runtime.failures import FindLine, Looping, describe
-from grader.runtime.messages import Outcome, Raised
+from grader.runtime.messages import Outcome, Raised, clip
 from grader.runtime.wire import NotPlain, encode
 
 # After one of these, the remaining cases would only repeat it, and slowly.
 FINAL = {"MemoryError", "RecursionError"}
 _STREAMS_IN_USE = threading.RLock()  # on a cluster, several judges are threads of one process
+FindLine = Callable[[str, int], tuple[str, str] | None]
+"""Gives the place and the text of a line, if the learner wrote it."""
+ADVICE: dict[type[BaseException], str] = {
+    RecursionError: "A function kept calling itself. Does it have a case where it stops?",
+    MemoryError: "It needed more memory than is allowed (--memory-limit). Is something growing "
+    "without end?",
+    SystemExit: "It ended the program. A pass needs a returned value.",
+    EOFError: "It asked for typed input, and nobody is there to type it.",
+}
+NO_ACCESS = "Graded code cannot use files, the network or other programs."
 
 
 class Printed(io.RawIOBase):
@@ -149,3 +160,61 @@ def _call(
         return function(*arguments.args, **arguments.kwargs)
     finally:
         sys.settrace(None)
+
+
+class Unusable(BaseException):
+    """Something was used that failed to load. `except Exception` must not hide why."""
+
+    def __init__(self, cause: Raised) -> None:
+        self.cause = cause
+
+
+class Looping(BaseException):
+    """A call has run as many lines as it was given."""
+
+
+class Lost:
+    """Takes the place of a function or import that failed to load, so only its users fail."""
+
+    def __init__(self, cause: Raised) -> None:
+        self._cause = cause
+
+    def __call__(self, *args: Any, **kwargs: Any) -> NoReturn:
+        raise Unusable(self._cause)
+
+    def __getattr__(self, name: str) -> NoReturn:
+        raise Unusable(self._cause)
+
+
+def describe(error: BaseException, find_line: FindLine) -> Raised:
+    frames = [
+        (frame.f_code.co_name, *found)
+        for frame, number in walk_tb(error.__traceback__)
+        if (found := find_line(frame.f_code.co_filename, number or 0))
+    ]
+    lines = [
+        clip(line, 200)
+        for (function, place, text), _ in list(groupby(frames))[-4:]
+        for line in (f"{place}, in {function}", f"    {text.strip()}")
+    ]
+    if isinstance(error, Unusable):
+        cause = error.cause
+        return Raised(cause.kind, cause.name, cause.message, (lines + cause.traceback)[-12:])
+    if isinstance(error, Looping):
+        return Raised("looping", traceback=lines)
+    if isinstance(error, NotImplementedError) and frames:
+        return Raised("todo", clip(frames[-1][0]), traceback=lines)
+    return Raised("exception", clip(type(error).__name__, 80), _words(error), lines)
+
+
+def _words(error: BaseException) -> str:
+    for kind, advice in ADVICE.items():
+        if isinstance(error, kind):
+            return advice
+    try:
+        text = str(error)[:1000]
+    except BaseException:
+        text = ""
+    # An address differs from run to run, and the same work must give the same record.
+    text = clip(re.sub(r" at 0x[0-9a-fA-F]+", "", text), 300)
+    return f"{text}. {NO_ACCESS}" if isinstance(error, OSError) else text

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterable, Iterator, Sized
 from typing import Any
 
-from grader.runtime.failures import Lost
+from grader.runtime.calls import Lost
 from grader.runtime.messages import Raised
 
 # Plots, progress bars, debuggers and the checker import as dummies, so that they cost no marks.
@@ -18,6 +18,8 @@ LEFT_OUT = {
     *("distutils", "ensurepip", "lib2to3", "pydoc_data", "test", "venv"),
 }
 LIBRARIES = (sys.stdlib_module_names - LEFT_OUT - DUMMIES) | {"numpy"}
+PASTED = Raised("unusable", message="A call that was pasted from a report was passed over.")
+SAME_ITEMS = {"flat", "flatten", "ravel"}
 
 
 def refusal(name: str) -> str:
@@ -92,9 +94,7 @@ def subplots(nrows: int = 1, ncols: int = 1, **kwargs: Any) -> tuple[Dummy, Dumm
     return Dummy(), rows[0] if nrows == 1 else Dummy(rows)
 
 
-PASTED = Raised("unusable", message="A call that was pasted from a report was passed over.")
 WORKING = {"tqdm": tqdm, "tqdm_notebook": tqdm, "trange": trange, "subplots": subplots}
-SAME_ITEMS = {"flat", "flatten", "ravel"}
 
 
 def dummy_module() -> Dummy:

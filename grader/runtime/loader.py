@@ -1,7 +1,5 @@
 """The one loader of learners' code: a submission's modules, and the imports between them."""
 
-from __future__ import annotations
-
 import builtins
 import importlib
 import re
@@ -11,13 +9,12 @@ from functools import cache, partial
 from types import FunctionType, ModuleType
 from typing import Any
 
-from grader.runtime.calls import Modes, isolated, run_cases
-from grader.runtime.failures import Lost
+from grader.runtime.calls import Lost, Modes, isolated, run_cases
 from grader.runtime.libraries import DUMMIES, LIBRARIES, Dummy, dummy_module, refusal
 from grader.runtime.loading import Loading
 from grader.runtime.messages import Call, Note, Outcome, Raised, Running, StandIn, Start
+from grader.runtime.source import Cell, Source
 from grader.runtime.standins import copy_of, in_place_of, redirect
-from grader.submission import Cell, Source
 
 IMPORT_IN_A_FUNCTION = re.compile(r"^[ \t]+(?:from|import) +(?:\w*\.)*(\w+)", re.MULTILINE)
 Tell = Callable[[Running | Note], object]

@@ -6,8 +6,9 @@ import ast
 from types import CodeType
 from typing import TYPE_CHECKING, Any
 
-from grader.runtime.failures import NO_ACCESS, Lost, describe
+from grader.runtime.calls import NO_ACCESS, Lost, describe
 from grader.runtime.messages import Note, Raised, Running, clip
+from grader.runtime.source import Source
 from grader.runtime.statements import (
     LAZY_ANNOTATIONS,
     Statement,
@@ -16,7 +17,6 @@ from grader.runtime.statements import (
     statements,
     uncover_builtins,
 )
-from grader.submission import Source
 
 if TYPE_CHECKING:
     from grader.runtime.loader import Program

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta, Struct
 
-from grader.submission import Source
+from grader.runtime.source import Source
 
 HEADER = 4
 MAX_REPLY = 16 * 2**20
@@ -14,6 +14,7 @@ MAX_CASES = 1000
 
 Text = Annotated[str, Meta(max_length=MAX_TEXT)]
 Lines = Annotated[list[Text], Meta(max_length=20)]
+ENCODER = msgspec.msgpack.Encoder()
 
 
 class Start(Struct):
@@ -97,7 +98,6 @@ class Done(Struct, tag=True):
 
 
 Reply = Running | Note | Done
-ENCODER = msgspec.msgpack.Encoder()
 
 
 def frame(message: Struct) -> bytearray:

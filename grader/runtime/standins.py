@@ -1,7 +1,5 @@
 """Make a learner's function call the reference instead, however it is reached."""
 
-from __future__ import annotations
-
 import inspect
 from collections.abc import Callable
 from functools import cache

@@ -1,6 +1,5 @@
 """Cut source text into top-level statements, so that one that is broken costs only itself."""
 
-from __future__ import annotations
 import __future__
 
 import ast
@@ -13,7 +12,7 @@ from functools import cache
 from types import CodeType
 from typing import Any, Literal, NamedTuple
 
-from grader.intake.outline import is_stub
+from grader.runtime.source import is_stub
 
 LAZY_ANNOTATIONS = __future__.annotations.compiler_flag
 ASKS_FOR_LAZY = re.compile(r"^from __future__ import .*annotations", re.MULTILINE)
@@ -21,6 +20,12 @@ STARTS_STATEMENT = re.compile(r"(?!(else|elif|except|finally)\b)[^\s#)\]}]")
 DEFINES = re.compile(r"^\s{0,3}(?:async\s+)?(?:def|class)\s+(\w+)", re.MULTILINE)
 STILL_OPEN = ("was never closed", "unterminated triple-quoted", "unexpected EOF")
 UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
+# The statement after %time still runs. Every other magic and shell command does nothing.
+TIMED = re.compile(r"(\s*(?:[\w, ]+=\s*)?)%time +(.+)")
+IGNORED = re.compile(
+    r"(\s*)(?:(?:[\w, ]+=\s*)?(?:!(?!=)|%%?[a-zA-Z]).*|\?.*|[\w.*]+\?+\s*|(?:pip|conda|ls|cd) .*)"
+)
+BUILTINS = frozenset(name for name in vars(builtins) if not name.startswith("_"))
 
 
 class Statement(NamedTuple):
@@ -145,13 +150,6 @@ def _runs_code(node: ast.FunctionDef | ast.ClassDef) -> bool:
     return bool(node.decorator_list) or not all(isinstance(d, ast.Constant) for d in defaults)
 
 
-# The statement after %time still runs. Every other magic and shell command does nothing.
-TIMED = re.compile(r"(\s*(?:[\w, ]+=\s*)?)%time +(.+)")
-IGNORED = re.compile(
-    r"(\s*)(?:(?:[\w, ]+=\s*)?(?:!(?!=)|%%?[a-zA-Z]).*|\?.*|[\w.*]+\?+\s*|(?:pip|conda|ls|cd) .*)"
-)
-
-
 def as_python(line: str) -> str | None:
     """Return what stands for this line, or None if it is no magic."""
     if timed := TIMED.fullmatch(line):
@@ -159,9 +157,6 @@ def as_python(line: str) -> str | None:
     if ignored := IGNORED.fullmatch(line):
         return f"{ignored[1]}pass"
     return None
-
-
-BUILTINS = frozenset(name for name in vars(builtins) if not name.startswith("_"))
 
 
 def instructions(code: CodeType) -> Iterator[dis.Instruction]:

@@ -3,8 +3,6 @@
 Encoding runs beside the learner's code. Decoding runs in the judge and trusts nothing.
 """
 
-from __future__ import annotations
-
 import numbers
 from collections import deque
 from collections.abc import Mapping

@@ -21,7 +21,7 @@ from support import (
 
 from grader.course.run import Request, run_class
 from grader.errors import BadInput
-from grader.intake.handins import hand_in_at
+from grader.intake.attempts import attempt_at
 from grader.intake.matching import Matching
 
 HEADER = "learner,exercise,value,reason\n"
@@ -90,7 +90,7 @@ def test_no_stub_is_work(tmp_path):
         write(tmp_path / "py", {f"{id}.py": KIT.stub(id)})
         write(tmp_path / "ipynb", {f"{id}.ipynb": as_notebook(id, KIT.stub(id))})
     for folder in ("py", "ipynb"):
-        stubs = Matching(KIT, *hand_in_at(tmp_path / folder).files())
+        stubs = Matching(KIT, *attempt_at(tmp_path / folder).files())
         assert [id for id in KIT.ids if stubs.find(id, set()).is_work()] == []
 
 

@@ -5,7 +5,7 @@ import re
 import pytest
 from support import COUNTING, GREEDY, KIT, PROBABILITIES, ROOT, by_name, submission, with_code
 
-from grader.submission import Cell, Source
+from grader.runtime.source import Cell, Source
 
 WRONG_ANSWERS = sorted((ROOT / "tests/answers/wrong").glob("*.py"))
 TIE = "def most_likely(row):\n    return max(row, key=row.get)"

@@ -10,7 +10,7 @@ from support import KIT, ROOT
 
 from grader.learner.guidance import learner_report
 from grader.reports.terminal import all_failures
-from grader.runtime.limits import Limits
+from grader.runners.base import Limits
 
 FAILURES = {
     "last-pair-dropped": (

@@ -21,7 +21,7 @@ from support import (
     zipped,
 )
 
-from grader.intake.handins import hand_in_at
+from grader.intake.attempts import attempt_at
 
 SOFTMAX = KIT.lesson_id("10")
 RIGHT, STUB = KIT.solution(SOFTMAX) + "# mine\n", KIT.stub(SOFTMAX)
@@ -32,7 +32,7 @@ FILE = f"{SOFTMAX}.py"
 @pytest.fixture
 def graded(judge, tmp_path):
     def grade(files, ids=(SOFTMAX,)):
-        return judge.grade(hand_in_at(write(tmp_path, files)).read(KIT), ids)
+        return judge.grade(attempt_at(write(tmp_path, files)).read(KIT), ids)
 
     return grade
 
@@ -115,7 +115,7 @@ def test_a_damaged_zip_is_read_or_explained(tmp_path_factory, data):
     for _ in range(3):
         damaged[data.draw(st.integers(0, len(damaged) - 1))] = data.draw(st.integers(0, 255))
     folder = write(tmp_path_factory.getbasetemp(), {"damaged.zip": bytes(damaged)})
-    assert "The grader failed" not in str(hand_in_at(folder / "damaged.zip").read(KIT))
+    assert "The grader failed" not in str(attempt_at(folder / "damaged.zip").read(KIT))
 
 
 def test_a_zipped_clone_scores_as_its_exercises_alone(tmp_path):

@@ -5,8 +5,8 @@ import json
 import pytest
 from support import COUNTING, KIT, PROBABILITIES, by_name, notebook, solved, write
 
-from grader.intake.handins import hand_in_at
-from grader.runtime.limits import Limits
+from grader.intake.attempts import attempt_at
+from grader.runners.base import Limits
 
 COUNT = "def count_symbols(text):\n    return dict(Counter(text))"
 VOCABULARY = "def vocabulary(text):\n    return sorted(set(text))"
@@ -25,7 +25,7 @@ NAME = f"{COUNTING}.ipynb"
 def graded(judge, tmp_path):
     def grade(content, **others):
         judge.limits = Limits(seconds=1)
-        work = hand_in_at(write(tmp_path, {NAME: content} | others)).read(KIT)
+        work = attempt_at(write(tmp_path, {NAME: content} | others)).read(KIT)
         return judge.grade(work, [COUNTING, PROBABILITIES])
 
     return grade

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 from support import KIT, PROBABILITIES, ROOT, by_name, submission, with_code
 
-from grader.intake.handins import hand_in_at
+from grader.intake.attempts import attempt_at
 from grader.kit.declare import UNPUBLISHED
 from grader.reports.terminal import folded
 from grader.runtime.calls import run_cases
@@ -23,7 +23,7 @@ def lessons_of(write_function):
 @pytest.mark.parametrize("seed", [None, 1, 2**53])
 @pytest.mark.parametrize("folder", ["solutions", "tests/answers/plain"])
 def test_right_answers_get_full_marks(judge, folder, seed):
-    learner = replace(judge, seed=seed).grade(hand_in_at(ROOT / folder).read(KIT))
+    learner = replace(judge, seed=seed).grade(attempt_at(ROOT / folder).read(KIT))
     assert [(e.name, e.message) for e in learner.exercises if e.status != "passed"] == []
     assert learner.score == learner.max_score > 0
 

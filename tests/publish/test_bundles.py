@@ -32,10 +32,10 @@ from support import (
     write,
 )
 
-from grader.intake.handins import hand_in_at
-from grader.intake.outline import Outline
+from grader.intake.attempts import attempt_at
 from grader.kit.recorded import RecordedKit, record
-from grader.publish.project import copy_engine, template
+from grader.publish.bundles import copy_engine, template
+from grader.runtime.source import Outline
 
 pytestmark = linux_only
 TIE = with_code(PROBABILITIES, "def most_likely(row):\n    return max(row, key=row.get)")
@@ -93,7 +93,7 @@ def test_a_handout_works_from_its_own_workflow_and_holds_no_reference(tmp_path, 
 
 
 def test_recorded_cases_pass_every_right_answer_and_hold_no_code(judge, tmp_path):
-    plain = hand_in_at(ROOT / "tests/answers/plain").read(KIT)
+    plain = attempt_at(ROOT / "tests/answers/plain").read(KIT)
     record(KIT, KIT.ids, tmp_path, {})
     judge.kit, judge.seed = RecordedKit(tmp_path), None
     for work in (plain, KIT.as_submission()):

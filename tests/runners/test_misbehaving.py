@@ -20,8 +20,8 @@ from support import (
     write,
 )
 
+from grader.runners.base import Limits
 from grader.runners.processes import PlainRunner
-from grader.runtime.limits import Limits
 
 
 def waits(name):

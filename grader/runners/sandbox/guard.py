@@ -1,7 +1,5 @@
 """Set confinement up once in the template, prove that it holds, and apply it to each fork."""
 
-from __future__ import annotations
-
 import os
 import pkgutil
 import resource
@@ -22,6 +20,7 @@ PROBES: dict[str, Callable[[], object]] = {
     "signal another process": lambda: os.kill(os.getppid(), 0),
 }
 UNIMPORTED = "colorsys"  # any module that the template has no use for
+NOT_FOR_IMPORT = {"__main__", "conftest", "distutils", "f2py", "test", "tests", "_pyinstaller"}
 
 
 class Guard:
@@ -98,9 +97,6 @@ def _lower(limit: int, value: int) -> None:
     hard = resource.getrlimit(limit)[1]
     value = value if hard == resource.RLIM_INFINITY else min(value, hard)
     resource.setrlimit(limit, (value, value))
-
-
-NOT_FOR_IMPORT = {"__main__", "conftest", "distutils", "f2py", "test", "tests", "_pyinstaller"}
 
 
 def preload_libraries() -> None:

@@ -17,6 +17,22 @@ SET_PDEATHSIG, SET_SECCOMP, SET_NO_NEW_PRIVS = 1, 22, 38
 SECCOMP_MODE_FILTER = 2
 CAPABILITY_VERSION_3 = 0x20080522
 CAP_DAC_READ_SEARCH = 1 << 2
+CREATE_RULESET, ADD_RULE, RESTRICT_SELF = 444, 445, 446  # the same on every architecture
+PATH_BENEATH = 1
+READ_FILE, READ_DIR = 1 << 2, 1 << 3
+EVERY_RIGHT = (1 << 13) - 1  # those of the first Landlock; seccomp covers what came later
+COMPUTING = (
+    *("read", "readv", "pread64", "write", "writev", "recvfrom", "sendto", "lseek", "close"),
+    *("fstat", "getcwd", "uname", "getrandom", "futex", "exit", "exit_group"),
+    *("brk", "mmap", "mmap2", "munmap", "mremap", "mprotect", "madvise"),
+    *("rt_sigaction", "rt_sigprocmask", "rt_sigreturn", "sigaltstack", "restart_syscall"),
+    *("getpid", "gettid", "getuid", "geteuid", "getgid", "getegid", "sched_yield"),
+    *("clock_gettime", "clock_getres", "gettimeofday", "time", "times", "getrusage"),
+    *("clock_nanosleep", "nanosleep", "poll", "ppoll", "select", "pselect6"),
+)
+IMPORTING = ("stat", "lstat", "newfstatat", "statx", "getdents64")
+NOT_READING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_PATH
+F_GETFD = 1
 
 
 def call(function: str, *args: int | bytes | None) -> int:
@@ -45,12 +61,6 @@ def install_filter(program: bytes) -> None:
     instructions = ctypes.create_string_buffer(program)
     description = struct.pack("HP", len(program) // 8, ctypes.addressof(instructions))
     call("prctl", SET_SECCOMP, SECCOMP_MODE_FILTER, description, 0, 0)
-
-
-CREATE_RULESET, ADD_RULE, RESTRICT_SELF = 444, 445, 446  # the same on every architecture
-PATH_BENEATH = 1
-READ_FILE, READ_DIR = 1 << 2, 1 << 3
-EVERY_RIGHT = (1 << 13) - 1  # those of the first Landlock; seccomp covers what came later
 
 
 def restrict_reading() -> None:
@@ -91,20 +101,6 @@ def _shared_library_folders() -> set[str]:
     folders = {os.path.dirname(path) for path in libraries if ".so" in path}
     folders.update(path for path in sys.path if path.endswith("lib-dynload"))
     return set(filter(os.path.isdir, folders))
-
-
-COMPUTING = (
-    *("read", "readv", "pread64", "write", "writev", "recvfrom", "sendto", "lseek", "close"),
-    *("fstat", "getcwd", "uname", "getrandom", "futex", "exit", "exit_group"),
-    *("brk", "mmap", "mmap2", "munmap", "mremap", "mprotect", "madvise"),
-    *("rt_sigaction", "rt_sigprocmask", "rt_sigreturn", "sigaltstack", "restart_syscall"),
-    *("getpid", "gettid", "getuid", "geteuid", "getgid", "getegid", "sched_yield"),
-    *("clock_gettime", "clock_getres", "gettimeofday", "time", "times", "getrusage"),
-    *("clock_nanosleep", "nanosleep", "poll", "ppoll", "select", "pselect6"),
-)
-IMPORTING = ("stat", "lstat", "newfstatat", "statx", "getdents64")
-NOT_READING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_PATH
-F_GETFD = 1
 
 
 def build_filter(seccomp: ModuleType, paths: bool) -> bytes:

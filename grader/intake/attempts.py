@@ -1,7 +1,5 @@
 """An attempt: the files that one learner handed in at one time, with the platform's facts."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,9 +9,9 @@ from grader.errors import BadInput, as_fault
 from grader.intake.entries import Entry, OnDisk, Refused, Unreadable
 from grader.intake.files import files_in, is_source
 from grader.intake.matching import Matching, put_together, stem
-from grader.intake.outline import Outline
 from grader.intake.sources import read_source
 from grader.kit.base import Kit
+from grader.runtime.source import Outline
 from grader.submission import Submission
 
 
@@ -56,7 +54,7 @@ def entry_at(path: Path) -> Entry:
     return OnDisk(path)
 
 
-def hand_in_at(path: Path) -> Attempt:
+def attempt_at(path: Path) -> Attempt:
     entry = entry_at(path)
     is_one_file = not entry.is_dir and is_source(entry.name)
     entries = _with_imports(entry, OnDisk(path.parent)) if is_one_file else [entry]

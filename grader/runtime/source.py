@@ -1,12 +1,10 @@
-"""What a source defines and imports, found without parsing it: it may be broken, or hostile."""
-
-from __future__ import annotations
+"""A file's code as text, and its outline: what it defines and imports."""
 
 import re
 from collections.abc import Iterable
 from functools import cached_property
 
-from grader.submission import Source
+from msgspec import Struct
 
 DOCSTRING_OR_COMMENT = re.compile(r'""".*?"""|#[^\n]*', re.DOTALL)
 DEFINITION = re.compile(
@@ -19,6 +17,23 @@ IMPORT = re.compile(r"\b(?:from|import) ++(?:\([\w\s,]*+|[\w., ]++)")
 COMPUTED_IMPORTS = ("importlib", "__import__", "exec", "eval", "modules")
 
 
+class Cell(Struct, frozen=True):
+    text: str
+    number: int | None = None
+    """Its place in a notebook, from 1. A .py file is one cell with no number."""
+
+
+class Source(Struct, frozen=True):
+    path: str
+    cells: tuple[Cell, ...]
+    unrun: dict[str, str] = {}
+    """Functions that stand in a cell that is not Python, each with "cell 3 is text"."""
+
+    @property
+    def is_notebook(self) -> bool:
+        return ".ipynb" in self.path.lower().rpartition("/")[2]
+
+
 def is_stub(function: str) -> bool:
     """Whether a function holds nothing but its docstring and `raise NotImplementedError`."""
     if "NotImplementedError" not in function:
@@ -28,6 +43,8 @@ def is_stub(function: str) -> bool:
 
 
 class Outline:
+    """It is found without parsing, since the code may be broken or hostile."""
+
     def __init__(self, source: Source) -> None:
         self.source = source
         self.path = source.path

@@ -1,0 +1,97 @@
+"""Installable copies of the engine: the base of a handout, and the platforms' autograders."""
+
+import io
+import json
+import secrets
+import shlex
+import shutil
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from importlib import metadata
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from grader.kit.live import LiveKit
+from grader.kit.locate import PACKAGE, kit_files
+from grader.writing import replace_file, require_unused
+
+TEMPLATES = Path(__file__).with_name("templates")
+KIT = Path("grader", "builtin")
+CACHES = shutil.ignore_patterns("__pycache__", "*.pyc")
+GRADESCOPE_MEGABYTES = 384  # its container has 768, which the judge and the template share
+
+
+def template(name: str, **values: object) -> str:
+    """A template writes a list as words with `| shell`, and as Python or TOML with `| quoted`."""
+    templates = Environment(
+        loader=FileSystemLoader(TEMPLATES), undefined=StrictUndefined, keep_trailing_newline=True
+    )
+    templates.filters.update(shell=shlex.join, quoted=partial(json.dumps, ensure_ascii=False))
+    return templates.get_template(f"{name}.txt").render(values)
+
+
+def copy_engine(folder: Path) -> None:
+    skipped = shutil.ignore_patterns("__pycache__", "*.pyc", KIT.name)
+    shutil.copytree(PACKAGE, folder / "grader", ignore=skipped)
+    project = metadata.distribution("lmkata")
+    required = project.requires or []
+    pyproject = template(
+        "pyproject",
+        version=project.version,
+        dependencies=[line for line in required if "extra ==" not in line],
+        models=[line.split(";")[0] for line in required if line[-7:-1] == "models"],
+    )
+    replace_file(folder / "pyproject.toml", pyproject)
+    replace_file(folder / "grader/LICENSE", project.read_text("licenses/LICENSE") or "")
+
+
+@contextmanager
+def building(folder: Path) -> Iterator[Path]:
+    """Build elsewhere, so that a failure leaves nothing half made."""
+    require_unused(folder)
+    with TemporaryDirectory() as staging:
+        yield Path(staging)
+        folder.mkdir(parents=True, exist_ok=True)
+        for entry in Path(staging).iterdir():
+            shutil.move(entry, folder)
+
+
+def gradescope_zip(kit: LiveKit, flags: list[str], seed: int | None, target: Path) -> None:
+    require_unused(target)
+    seed = secrets.randbits(53) if seed is None else seed
+    flags = [f"--memory-limit={GRADESCOPE_MEGABYTES}", *flags, f"--seed={seed}"]
+    packed = io.BytesIO()
+    with (
+        TemporaryDirectory() as staging,
+        zipfile.ZipFile(packed, "w", strict_timestamps=False) as archive,
+    ):
+        _bundle(kit, Path(staging))
+        for path in sorted(Path(staging).rglob("*")):
+            archive.write(path, path.relative_to(staging), zipfile.ZIP_DEFLATED)
+        for name, text in [
+            ("setup.sh", template("gradescope_setup")),
+            ("run_autograder", template("gradescope_run", flags=flags)),
+        ]:
+            script = zipfile.ZipInfo(name)
+            script.create_system, script.external_attr = 3, 0o100755 << 16  # Unix, executable
+            archive.writestr(script, text)
+    replace_file(target, packed.getvalue())
+
+
+def classroom50_folder(kit: LiveKit, flags: list[str], seed: int | None, target: Path) -> None:
+    """Learners can read an autograder there, so unless a seed is given each run draws its own."""
+    flags = flags if seed is None else [*flags, f"--seed={seed}"]
+    with building(target) as folder:
+        _bundle(kit, folder)
+        replace_file(folder / "autograder.py", template("classroom50", flags=flags))
+
+
+def _bundle(kit: LiveKit, folder: Path) -> None:
+    copy_engine(folder / "lmkata")
+    for path in kit_files(kit.root):
+        replace_file(folder / "lmkata" / KIT / path.relative_to(kit.root), path.read_bytes())
+    replace_file(folder / "course.toml", kit.settings)
