@@ -3,12 +3,19 @@
 import warnings
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 
 from msgspec.structs import replace
 
-from grader.diagnose.explain import advise, explain, more_cases
-from grader.diagnose.wording import BEGUN, NOTHING_TO_SHOW, add_notebook_advice, result_of
+from grader.diagnose.explain import advise, explain, explain_in_our_words, more_cases
+from grader.diagnose.wording import (
+    BEGUN,
+    NOTHING_TO_SHOW,
+    about_stand_ins,
+    add_notebook_advice,
+    result_of,
+)
 from grader.errors import BadInput, GraderFault, as_fault
 from grader.judge.earlier import Dependencies, StandInWorker
 from grader.judge.run import Run
@@ -25,11 +32,13 @@ from grader.result import (
 )
 from grader.runners.base import Allowance, Runner, Stopped, Worker
 from grader.runtime.messages import Start
+from grader.runtime.source import Cell, Source
 from grader.submission import Submission
 
 Shown = Callable[[Sequence[ExerciseResult]], Sequence[ExerciseResult]]
 """Picks the results that someone will read, and that are therefore worth explaining."""
 
+SECONDS_IF_STUCK = 0.2  # for a run that calls a function known to loop
 EXPLAINING_FAILED = "A fault in explaining"
 UNSUITED = (
     "It passes when it calls the reference's {0} in place of yours. Your {0} passes its own "
@@ -53,11 +62,10 @@ def grade(
         results = {exercise: grading.marked(exercise).result for exercise in wanted}
         ids = dict.fromkeys(exercise.lesson for exercise in wanted)
         lessons = [grading.lesson(id, results) for id in ids]
-        unexplained = {id(result): exercise for exercise, result in results.items()}
-        # What is shown can move on to a root cause, once that has been found.
-        while next_ones := [r for r in shown([*results.values()]) if id(r) in unexplained]:
-            for result in next_ones:
-                grading.explain(unexplained.pop(id(result)))
+        picked = {id(result) for result in shown([*results.values()])}
+        for exercise, result in results.items():
+            if id(result) in picked:
+                grading.explain(exercise)
     return learner_result(submission.id, lessons, submission.notes, submission.handed_in)
 
 
@@ -70,6 +78,10 @@ class _Marked:
     result: ExerciseResult
     public: Run | None = None
     hidden: Run | None = None
+    replaced: list[Exercise] = field(default_factory=list)
+    """The stand-ins of these runs, if they had any."""
+    preface: str = ""
+    """What the message says of them."""
 
 
 class _Grading:
@@ -85,12 +97,23 @@ class _Grading:
         self.start = Start(submission.modules, kit.exercise_names, {}, runner.limits.output)
         self.public = workers.enter_context(closing(runner.worker(self.start, self.budget)))
         self.hidden = workers.enter_context(closing(self._private_worker()))
-        self.stand_ins = StandInWorker(kit, workers.enter_context(closing(self._private_worker())))
+        self._workers = workers
         self._marked: dict[Exercise, _Marked] = {}
 
     def _private_worker(self) -> Worker:
         """It learns from the public worker which statements to skip, but tells it nothing."""
         return self.runner.worker(self.start, self.budget, private=True)
+
+    @cached_property
+    def stand_ins(self) -> StandInWorker:
+        """A lesson that was not handed in is its stub there, which has its provided functions."""
+        wanted = {id for name in self.submission.modules for id in self.dependencies.of(name)}
+        stubs = {
+            id: Source(f"{id}.stub", (Cell(self.kit.stub(id)),)) for id in wanted & self.absent
+        }
+        start = replace(self.start, modules=stubs | self.start.modules)
+        worker = self.runner.worker(start, self.budget, private=True)
+        return StandInWorker(self.kit, self._workers.enter_context(closing(worker)))
 
     def marked(self, exercise: Exercise) -> _Marked:
         if exercise not in self._marked:
@@ -115,11 +138,60 @@ class _Grading:
         outline = self.dependencies.outlines[exercise.lesson]
         if exercise.name in outline.defined - outline.answered and self._is_stub(exercise):
             return _Marked(unmarked(exercise, "todo", TO_DO))
-        seconds = self.runner.limits.seconds * exercise.time_factor
-        marked = self._run(Run(self.kit, exercise, self.public, seconds), self.hidden)
+        marked = self._on_its_own(exercise)
         if marked.result.status == "todo" and exercise.name in outline.answered:
             marked.result.message = BEGUN
         return marked
+
+    def _on_its_own(self, exercise: Exercise) -> _Marked:
+        """Give the better of its mark as it is, and with stand-ins for earlier work that fails."""
+        seconds, assumed = self.runner.limits.seconds * exercise.time_factor, None
+        looping = {one for one, marked in self._marked.items() if marked.result.status == "timeout"}
+        if looping and not looping.isdisjoint(self.dependencies.earlier(exercise)):
+            assumed = self._with_stand_ins(exercise, seconds)  # or one loop would use up the budget
+        is_stuck = assumed and any(one.name in assumed.result.assuming for one in looping)
+        own_seconds = min(seconds, SECONDS_IF_STUCK) if is_stuck else seconds
+        own = self._run(Run(self.kit, exercise, self.public, own_seconds), self.hidden)
+        if own.result.status in ("passed", "todo", "missing"):
+            return own
+        assumed = assumed or self._with_stand_ins(exercise, seconds)
+        if not assumed:
+            return own
+        chosen = assumed if self.kit.has_reference and self._is_fairer(assumed, own) else own
+        used = [one for one in assumed.replaced if one.name in assumed.result.assuming]
+        if chosen is assumed:
+            used = used or assumed.replaced  # they were called while it loaded
+            assumed.result.assuming = [one.name for one in used]
+        if chosen is assumed or (used and not self.kit.has_reference):
+            statuses = {one: self.marked(one).result.status for one in used}
+            chosen.preface = about_stand_ins(statuses, exercise.lesson, waits=chosen is own)
+            chosen.result.caused_by = None if chosen.result.status == "passed" else used[0].name
+            if chosen.result.status != "ungraded":  # a worker with references is never quoted
+                chosen.result.message = chosen.preface
+        return chosen
+
+    def _with_stand_ins(self, exercise: Exercise, seconds: float) -> _Marked | None:
+        earlier = self.dependencies.earlier(exercise)
+        if not (failing := [one for one in earlier if self.marked(one).result.status != "passed"]):
+            return None
+        run = self.stand_ins.run(exercise, failing, seconds)
+        marked = self._run(run, run.worker)
+        marked.replaced = failing
+        marked.result.assuming = [one.name for one in self.stand_ins.used(failing)]
+        return marked
+
+    def _is_fairer(self, assumed: _Marked, own: _Marked) -> bool:
+        assert own.public and assumed.public
+        mine, theirs, failure = own.result.score, assumed.result.score, own.public.leading
+        if mine is None:  # a lesson is not here, and only an earlier one has stand-ins
+            absent = failure.raised.name if failure and failure.raised else ""
+            return any(one.lesson == absent for one in assumed.replaced)
+        if theirs != mine:
+            return theirs is None or theirs > mine
+        # The marks are the same. Its own failure is worth showing if they make no difference to it.
+        same = [(one.title, one.stopped, one.outcome) for one in own.public.failures.values()]
+        other = [(one.title, one.stopped, one.outcome) for one in assumed.public.failures.values()]
+        return bool(assumed.result.assuming) and same != other
 
     def _is_stub(self, exercise: Exercise) -> bool:
         """One call settles what looks like a stub, and saves making all of its cases."""
@@ -134,7 +206,7 @@ class _Grading:
         result, hidden = result_of(public.every_check(), None, self.absent), None
         if self.seed is not None and result.score is not None and not public.failed_ordinary:
             hidden = Run(self.kit, public.exercise, hidden_worker, public.seconds)
-            result = result_of(public, hidden.every_check(self.seed, public.failures), self.absent)
+            result = result_of(public, hidden.hidden_checks(self.seed, public), self.absent)
         return _Marked(result, public, hidden)
 
     def lesson(self, id: str, results: dict[Exercise, ExerciseResult]) -> LessonResult:
@@ -147,38 +219,32 @@ class _Grading:
         marked = self._marked[exercise]
         try:
             if marked.public and marked.result.status not in NOTHING_TO_SHOW:
-                self._explain(marked.result, marked.public, marked.hidden)
+                self._explain(marked, marked.public)
         except Exception as error:  # the plain verdict stands, and the tests fail on this warning
             what = f"{EXPLAINING_FAILED} {exercise.name} ({type(error).__name__}) changed no mark."
             warnings.warn(f"{what} Please report it.", stacklevel=1)
         if (source := self.submission.modules.get(exercise.lesson)) and source.is_notebook:
             add_notebook_advice(marked.result, source)
 
-    def _explain(self, result: ExerciseResult, run: Run, hidden: Run | None) -> None:
-        if not run.failures:  # a hidden input is never shown, but more public ones may fail too
-            if hidden and (failure := hidden.leading) and not failure.stopped:
-                more = more_cases(run, failure.index)
-                explain(result, more, self.absent, self.start.output, self._private_worker)
-            return
-        earlier = self.dependencies.earlier(run.exercise)
-        failing = [x for x in earlier if self.marked(x).result.status not in ("passed", "ungraded")]
-        passes = self._passes_with(run, failing)
-        called = self.stand_ins.used(failing)
-        if passes and self.kit.has_reference:
-            cause = (called or failing)[0]
-            place = "" if cause.lesson == run.exercise.lesson else f" in {cause.lesson}"
-            is_stub = self.marked(cause).result.status == "todo"
-            state = "is not written yet" if is_stub else "fails its own checks"
-            result.caused_by = cause.name
-            result.message = f"It fails only because it calls {cause.name}{place}, which {state}."
-            return
-        explain(result, run, self.absent, self.start.output, self._private_worker)
-        if failing and called:
-            result.message += f"\nIt calls {called[0].name}, which fails too. Start there."
-        elif result.mistake != "kept-state" and result.status != "timeout":
-            self._suspect_a_callee(result, run, earlier)
+    def _explain(self, marked: _Marked, run: Run) -> None:
+        result, hidden = marked.result, marked.hidden and marked.hidden.leading
+        if marked.replaced:
+            self.stand_ins.run(run.exercise, marked.replaced, run.seconds)
+            explain_in_our_words(result, run)
+        elif run.failures and not (marked.preface and result.status == "timeout"):
+            explain(result, run, self.absent, self.start.output, self._private_worker)
+            if marked.preface:
+                result.message = f"{marked.preface}\n{result.message.removeprefix(marked.preface)}"
+            elif result.mistake != "kept-state" and result.status != "timeout":
+                self._suspect_a_callee(result, run)
+        elif (
+            hidden and not hidden.stopped
+        ):  # that input is never shown, but more public ones may fail
+            more = more_cases(run, hidden.index)
+            explain(result, more, self.absent, self.start.output, self._private_worker)
 
-    def _suspect_a_callee(self, result: ExerciseResult, run: Run, earlier: list[Exercise]) -> None:
+    def _suspect_a_callee(self, result: ExerciseResult, run: Run) -> None:
+        earlier = self.dependencies.earlier(run.exercise)
         body = self.dependencies.outlines[run.exercise.lesson].bodies.get(run.exercise.name, "")
         if any(one.name in body for one in earlier) and self._passes_with(run, earlier):
             suspects = (x for x in self.stand_ins.used(earlier) if self._passes_with(run, [x]))
@@ -186,8 +252,6 @@ class _Grading:
                 advise(result, Mistake("unsuited-result", UNSUITED.format(suspect.name), None))
 
     def _passes_with(self, run: Run, replaced: list[Exercise]) -> bool:
-        if not replaced:
-            return False
         return (
             not self.stand_ins.run(run.exercise, replaced, run.seconds / 3).every_check().failures
         )

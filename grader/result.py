@@ -35,7 +35,9 @@ class ExerciseResult(Struct, kw_only=True):
     advice: str = ""
     """The part of the message that explains that mistake."""
     caused_by: str | None = None
-    """The exercise that this one calls, and without whose fault it would pass."""
+    """The earlier exercise to mend first, since this one calls it."""
+    assuming: list[str] = []
+    """The earlier exercises whose reference was called in place of the learner's own."""
     failed_checks: list[str] = []
     failure: FailingCall | None = None
     grader_fault: bool = False

@@ -13,7 +13,13 @@ from grader.grading import grade, show_none
 from grader.intake.attempts import attempt_at, work_in
 from grader.kit.base import Kit
 from grader.kit.locate import open_kit, read_settings
-from grader.learner.guidance import learner_report, next_exercise, next_hint, read_work
+from grader.learner.guidance import (
+    earlier_work,
+    learner_report,
+    next_exercise,
+    next_hint,
+    read_work,
+)
 from grader.learner.workspace import EXERCISES, Upkeep, find_workspace, pack_work
 from grader.reports import platforms, terminal
 from grader.reports.terminal import Line, all_failures, next_to_do
@@ -41,7 +47,8 @@ def check(options: Namespace) -> int:
         sys.stdout.buffer.write(msgspec.json.format(record) + b"\n")
     else:
         help_with = "" if options.path or options.kit else STUCK
-        show(learner_report(kit, learner, shown(learner.exercises), help_with))
+        earlier = earlier_work(learner, submission, kit, options.runner)
+        show(learner_report(kit, learner, shown(learner.exercises), help_with, earlier=earlier))
         platforms.add_to_job_summary(platforms.learner_markdown(learner))
     if any(exercise.grader_fault for exercise in learner.exercises):
         return 3
@@ -72,7 +79,8 @@ def hint(options: Namespace) -> None:
         show(next_hint(workspace, kit.exercise(options.exercise)))
         return
     work, ids = work_in(workspace).read(kit), kit.select(options.lessons)
-    if exercise := next_exercise(kit, grade(work, kit, options.runner, ids, shown=next_to_do)):
+    learner = grade(work, kit, options.runner, ids, shown=show_none)
+    if exercise := next_exercise(kit, learner, earlier_work(learner, work, kit, options.runner)):
         show(next_hint(workspace, exercise))
     else:
         say("Everything passes. To read an exercise's hints anyway, name it.")

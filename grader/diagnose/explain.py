@@ -1,19 +1,16 @@
-"""Explain a failure: the smallest call that shows it, and its cause if that can be named.
-
-Everything here comes from a worker that has seen no hidden case.
-"""
+"""Explain a failure: the smallest call that shows it, and its cause if that can be named."""
 
 from collections.abc import Callable, Collection
 from contextlib import closing
 from dataclasses import replace
 
 from grader.diagnose.mistakes import SECONDS, name_mistake
-from grader.diagnose.show import call_text
+from grader.diagnose.show import brief, call_text
 from grader.diagnose.wording import failing_call, verdict
 from grader.judge.run import Failure, Run, examine
 from grader.kit.base import SMALL, Check
 from grader.kit.declare import Mistake
-from grader.result import ExerciseResult
+from grader.result import ExerciseResult, FailingCall
 from grader.runners.base import Allowance, Stopped, Worker
 
 LOOPING_LINES = 10_000
@@ -32,6 +29,7 @@ def explain(
     output: int,
     new_worker: Callable[[], Worker],
 ) -> None:
+    """The run's worker must be one that has seen no hidden case and no reference."""
     if not (failure := run.leading):
         return
     failure = _smallest(run, failure)
@@ -45,6 +43,15 @@ def explain(
         advise(result, mistake)
     elif _passes_alone(run, failure, new_worker):
         advise(result, KEPT_STATE)
+
+
+def explain_in_our_words(result: ExerciseResult, run: Run) -> None:
+    """For a worker that holds references: only a public case and a known mistake are named."""
+    if (failure := run.leading) and (case := (failure := _smallest(run, failure)).case):
+        call = call_text(run.kit, run.exercise, failure.index, case)
+        result.failure = FailingCall(check=failure.title, call=call, expected=brief(case.expected))
+    if (mistake := name_mistake(run)) in run.exercise.mistakes:
+        advise(result, mistake)
 
 
 def more_cases(run: Run, index: int) -> Run:

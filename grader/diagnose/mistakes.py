@@ -8,7 +8,7 @@ import numpy as np
 
 from grader.diagnose.wording import ORDINALS
 from grader.judge.compare import first_difference, is_number
-from grader.judge.run import UNCHANGED, Run, examine
+from grader.judge.run import PRECISION, UNCHANGED, Run, examine
 from grader.kit.base import Check
 from grader.kit.declare import UNPUBLISHED, Case, Mistake, Tolerance
 from grader.runtime.messages import Outcome
@@ -36,7 +36,12 @@ def name_mistake(run: Run) -> Mistake | None:
     if len(suspects) > 1 and run.failed_ordinary:
         seen += _on_the_edges(run)
         suspects = [one for one in suspects if _matches(run, one, seen)]
-    return suspects[0] if len(suspects) == 1 else _general_pattern(run)
+    return suspects[0] if len(suspects) == 1 else _general_pattern(run) or _lost_digits(run)
+
+
+def _lost_digits(run: Run) -> Mistake | None:
+    advice = "Look for float32, for rounding, or for a tiny number that is added or clamped to."
+    return Mistake("lost-digits", advice, None) if list(run.failures) == [PRECISION] else None
 
 
 def _on_the_edges(run: Run) -> Seen:

@@ -8,7 +8,7 @@ import numpy as np
 
 from grader.diagnose.show import brief, common_prefix, contrast, digits_to_tell_apart, subscripts
 from grader.judge.compare import Difference, is_number
-from grader.judge.run import UNCHANGED, Failure, Run
+from grader.judge.run import PRECISION, RARE, UNCHANGED, Failure, Run
 from grader.judge.score import score, unmarked
 from grader.kit.declare import Exercise, Near, Rounded
 from grader.result import TO_DO, ExerciseResult, FailingCall, Status
@@ -26,6 +26,8 @@ HIDDEN: dict[Status, str] = {
     "timeout": "It passes the public cases of '{check}', but runs out of time on hidden ones.",
     "ungraded": "Its hidden cases were not run: this submission used up its time (--budget).",
 }
+SELDOM = "It passes the public cases and most hidden ones, but fails on a few of those."
+STATES = {"todo": "not written yet", "missing": "missing", "ungraded": "not graded"}
 STOPPED = {
     "slow": "It did not finish within {seconds:g} s of CPU time. Look for a loop that never ends. "
     "If it is only slow, raise the limit with --time-limit.",
@@ -54,7 +56,7 @@ def result_of(public: Run, hidden: Run | None, absent: Collection[str]) -> Exerc
     ):
         status, _ = verdict(failure, hidden, ())
         status = status if status in HIDDEN else "error"
-        message = HIDDEN[status].format(check=failure.title)
+        message = SELDOM if failure.title == RARE else HIDDEN[status].format(check=failure.title)
         if result.status == "passed" or status == "ungraded":
             result.status, result.message = status, message
         elif hidden.failed_ordinary:
@@ -63,6 +65,16 @@ def result_of(public: Run, hidden: Run | None, absent: Collection[str]) -> Exerc
     result.score = None if result.status == "ungraded" else score(public, hidden)
     result.failed_checks = [] if result.status in NOTHING_TO_SHOW else titles
     return result
+
+
+def about_stand_ins(used: dict[Exercise, Status], lesson: str, waits: bool) -> str:
+    """`used` holds the learner's own status for each earlier exercise that was replaced."""
+    names = " and ".join(x.name + f" in {x.lesson}" * (x.lesson != lesson) for x in used)
+    states = {STATES.get(status, "failing") for status in used.values()}
+    which = f"which {'is' if len(used) == 1 else 'are'} {' or '.join(sorted(states))}"
+    if waits:
+        return f"It waits on {names}, {which}. Your instructor's run will mark it on its own."
+    return f"Marked with the reference in place of your {names}, {which}."
 
 
 def add_notebook_advice(result: ExerciseResult, notebook: Source) -> None:
@@ -93,7 +105,8 @@ def verdict(failure: Failure, run: Run, absent: Collection[str]) -> tuple[Status
         return "wrong", "It returned None. Does every path through it end in a return?"
     if failure.difference is None:
         return "wrong", f"It returned {_kind(failure.actual)}, not of the form in the docstring."
-    return "wrong", _differs(failure.difference)
+    almost = " It is right to about six digits, and no further." * (failure.title == PRECISION)
+    return "wrong", _differs(failure.difference) + almost
 
 
 def _raised(raised: Raised, exercise: Exercise, absent: Collection[str]) -> tuple[Status, str]:

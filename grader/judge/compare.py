@@ -7,6 +7,8 @@ import numpy as np
 
 from grader.kit.declare import Near, Tolerance
 
+SIX_DIGITS = 1e-5  # with room for the errors of float32 to add up
+
 
 class Difference(NamedTuple):
     kind: Literal["value", "type", "shape", "length", "missing", "extra"]
@@ -42,6 +44,23 @@ def first_difference(
         if inner := first_difference(expected[key], actual[key], tolerance, nan_matches):
             return inner._replace(path=(key, *inner.path))
     return None
+
+
+def is_close(expected: Any, actual: Any, tolerance: Tolerance) -> bool:
+    """Whether it is right to about six digits, counted from the largest number in the answer."""
+    # An absolute tolerance says that terms cancel, so that even the largest may have lost digits.
+    largest = max(_largest(expected), 1 if tolerance.absolute else 0)
+    relative = max(tolerance.relative, SIX_DIGITS)
+    absolute = max(tolerance.absolute, SIX_DIGITS / 10 * largest)
+    return not first_difference(expected, actual, Tolerance("", relative, absolute))
+
+
+def _largest(value: Any) -> float:
+    if isinstance(value, dict | list | tuple):
+        return max(map(_largest, value.values() if isinstance(value, dict) else value), default=0)
+    if isinstance(value, float | np.ndarray):
+        return float(np.max(np.abs(value), initial=0, where=np.isfinite(value)))
+    return 0
 
 
 def as_array(value: Any) -> np.ndarray | None:
@@ -100,10 +119,10 @@ def _in_scalars(
 def _same_number(expected: Near | float, actual: float, tolerance: Tolerance) -> bool:
     if isinstance(expected, int):
         return expected == actual
-    if isinstance(expected, Near):
-        target, allowed = expected.value, expected.within
-    else:
-        target, allowed = expected, tolerance.absolute + tolerance.relative * abs(expected)
+    target, within = (
+        (expected.value, expected.within) if isinstance(expected, Near) else (expected, 0)
+    )
+    allowed = max(within, tolerance.absolute + tolerance.relative * abs(target))
     if not math.isfinite(target):
         return target == actual
     try:

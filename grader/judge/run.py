@@ -5,20 +5,24 @@ from __future__ import annotations
 import warnings
 from collections.abc import Collection, Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any
 
-from grader.judge.compare import Difference, first_difference
+from grader.judge.compare import Difference, first_difference, is_close
 from grader.kit.base import Check, Kit
 from grader.kit.declare import Case, Exercise
 from grader.runners.base import Allowance, Stopped, Why, Worker
 from grader.runtime.messages import Outcome, Raised
 from grader.runtime.wire import NotPlain, decode, encode
 
-UNCHANGED = "arguments left unchanged"
+UNCHANGED, PRECISION, RARE = "arguments left unchanged", "full precision", "rare inputs"
+IMPLIED = (UNCHANGED, PRECISION, RARE)
+"""Edges that every exercise has. They have no cases of their own."""
 BRIEFLY = 0.1  # of the time limit: for a first try, and for each edge once the limit is spent
 REMEMBERED_REPLIES = 8
+SAMPLES = 5  # sets of hidden cases that decide whether a failure is rare
+RARE_IF_ORDINARY, RARE_IF_EDGE = 1 / 4, 1 / 2  # the most of them that may fail
 
 
 @dataclass
@@ -57,7 +61,7 @@ class Run:
 
     @property
     def failed_ordinary(self) -> bool:
-        return any(one.index == 0 and one.title != UNCHANGED for one in self.failures.values())
+        return any(one.index == 0 and one.title not in IMPLIED for one in self.failures.values())
 
     @property
     def leading(self) -> Failure | None:
@@ -66,7 +70,7 @@ class Run:
         def rank(failure: Failure) -> tuple[bool, bool, bool]:
             absent = bool(failure.raised and failure.raised.kind == "prerequisite")
             unfair = failure.stopped == "budget" or absent
-            return not unfair, not failure.stopped, failure.title == UNCHANGED
+            return not unfair, not failure.stopped, failure.title in IMPLIED
 
         return min(self.failures.values(), key=rank, default=None)
 
@@ -79,6 +83,46 @@ class Run:
         if not self.failed_ordinary and not self._together(rest := list(wanted)):
             self._one_by_one(rest, allowance)
         return self
+
+    def hidden_checks(self, seed: int, public: Run) -> Run:
+        """All that another seed might not have found counts together, as one edge."""
+        skip, rare = {*public.failures}, None
+        while True:
+            self.every_check(seed, skip)
+            was_cut_short = self.failed_ordinary
+            for title, failure in list(self.failures.items()):
+                if title in public.failures:
+                    del self.failures[title]
+                elif title in IMPLIED or self._is_rare(failure, seed):
+                    rare = rare or replace(failure, title=RARE)
+                    del self.failures[title]
+                    skip.add(title)
+            if self.failed_ordinary or not was_cut_short:
+                break
+        self.failures |= {RARE: rare} if rare else {}
+        return self
+
+    def _is_rare(self, failure: Failure, seed: int) -> bool:
+        seeds: list[int | str] = [seed, *(f"{seed}+{more}" for more in range(1, SAMPLES))]
+        cases = [
+            case
+            for one in seeds
+            for case in self.kit.check(self.exercise, failure.index, one).cases
+        ]
+        room = len(cases) * (RARE_IF_EDGE if failure.index else RARE_IF_ORDINARY)
+        for case in cases:
+            try:
+                [outcome] = self.call([case], Allowance(self.seconds * BRIEFLY))
+                found = examine(self.exercise, case, outcome)
+                room -= found is not None and found.title != PRECISION
+            except Stopped as stop:
+                room -= 1
+                if stop.why == "budget":
+                    failure.stopped = stop.why
+                    return False
+            if room < 0:
+                return False
+        return True
 
     def try_check(self, check: Check, seconds: float) -> Run:
         """A new run of just these cases. One that is stopped finds nothing."""
@@ -98,10 +142,15 @@ class Run:
         for case, outcome in zip(check.cases, outcomes):
             self.seen.append((case, outcome))
             failure = examine(self.exercise, case, outcome, check.title, check.index)
-            if not failure and outcome.changed is not None:
-                failure = Failure(UNCHANGED, check.index, case, outcome)
-            if failure and failure.size < self.failures.setdefault(failure.title, failure).size:
-                self.failures[failure.title] = failure
+            if failure:
+                self._keep(failure)
+            is_right = not failure or failure.title == PRECISION
+            if is_right and outcome.changed is not None and not self.exercise.may_change:
+                self._keep(Failure(UNCHANGED, check.index, case, outcome))
+
+    def _keep(self, failure: Failure) -> None:
+        if failure.size < self.failures.setdefault(failure.title, failure).size:
+            self.failures[failure.title] = failure
 
     def _together(self, checks: list[Check]) -> bool:
         """Try several checks in one request, which is quicker. Return whether that settled them."""
@@ -151,6 +200,7 @@ def examine(
         except Exception:  # the result does not have the form that the view picks from
             return Failure(title, index, case, outcome, actual)
     if difference := first_difference(case.expected, actual, exercise.tolerance):
+        title = PRECISION if is_close(case.expected, actual, exercise.tolerance) else title
         return Failure(title, index, case, outcome, actual, difference)
     if len(case.right_replies) < REMEMBERED_REPLIES:
         case.right_replies.add(outcome.value)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from grader.judge.run import UNCHANGED, Run
+from grader.judge.run import IMPLIED, UNCHANGED, Run
 from grader.kit.declare import Exercise
 from grader.result import ExerciseResult, Status
 
@@ -17,7 +17,8 @@ def score(public: Run, hidden: Run | None = None) -> int:
     failed = {title for run in runs for title in run.failures}
     if not failed:
         return points
-    edges = len(public.exercise.edges) + (UNCHANGED in failed or _takes_mutable(public))
+    implied = failed.intersection(IMPLIED) | ({UNCHANGED} if _takes_mutable(public) else set())
+    edges = len(public.exercise.edges) + len(implied)
     ordinary = int(points * ORDINARY_SHARE)
     return ordinary + (points - ordinary) * (edges - len(failed)) // edges
 
@@ -30,6 +31,8 @@ def unmarked(exercise: Exercise, status: Status, message: str) -> ExerciseResult
 
 
 def _takes_mutable(run: Run) -> bool:
+    if run.exercise.may_change:
+        return False
     case, _ = run.seen[0]
     arguments = (*case.args, *case.kwargs.values())
     return any(isinstance(argument, list | dict | np.ndarray) for argument in arguments)

@@ -100,6 +100,8 @@ class Exercise:
     hints: Sequence[str] = ()
     points: int = 10
     time_factor: float = 1
+    may_change: bool = False
+    """Whether it is allowed to change its arguments."""
     mistakes: list[Mistake] = field(default_factory=list, init=False)
     lesson: str = field(default="", init=False)
 

@@ -133,7 +133,7 @@ def _outcomes(run: Run, cases: list[Case]) -> list[Outcome]:
 
 
 def _agree(exercise: Exercise, case: Case, outcome: Outcome) -> bool:
-    return not examine(exercise, case, outcome) and outcome.changed is None
+    return not examine(exercise, case, outcome) and (outcome.changed is None or exercise.may_change)
 
 
 def _text(outcome: Outcome) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from grader.errors import BadInput
+from grader.grading import grade
 from grader.intake.attempts import Attempt
 from grader.kit.base import Kit
 from grader.kit.declare import Exercise
@@ -19,6 +20,7 @@ from grader.reports.terminal import (
     wrapped,
 )
 from grader.result import ExerciseResult, LearnerResult, LessonResult
+from grader.runners.base import Runner
 from grader.submission import Submission
 
 QUESTION = re.compile(r'^\d\. (.+?)(?=^\d\. |^""")', re.MULTILINE | re.DOTALL)
@@ -40,15 +42,21 @@ def learner_report(
     shown: Sequence[ExerciseResult],
     help_with: str = "",
     compact: bool = False,
+    earlier: LessonResult | None = None,
 ) -> Iterator[Line]:
-    """`help_with` says how to get help with the one exercise that is shown."""
+    """`help_with` says how to get help with the one exercise that is shown. `earlier` is from
+    `earlier_work`."""
     yield from progress_bar(learner) if compact else progress(learner)
     if not kit.has_reference:
         yield Line("Only the public checks were run: the hidden ones are not in this copy.")
+    if any(one.caused_by and not one.assuming for one in learner.exercises):
+        yield Line("Your mark may be higher: some exercises wait on earlier ones.")
     yield from notes(learner)
     if lesson := just_passed(learner.lessons):
         yield from questions_answered(kit, lesson.id)
-    for lesson in learner.lessons:
+    if earlier:
+        shown = [*earlier.exercises, *(shown if shown[1:] else ())]
+    for lesson in [earlier, *learner.lessons] if earlier else learner.lessons:
         for exercise in lesson.exercises:
             if any(exercise is one for one in shown):
                 yield Line()
@@ -61,7 +69,24 @@ def learner_report(
         yield Line("Every check that was run has passed. Well done.", "green")
 
 
-def next_exercise(kit: Kit, learner: LearnerResult) -> Exercise | None:
+def earlier_work(
+    learner: LearnerResult, submission: Submission, kit: Kit, runner: Runner
+) -> LessonResult | None:
+    """The exercise to work on next, where that lies in a lesson that was not asked for."""
+    assumed = (name for exercise in learner.exercises for name in exercise.assuming)
+    name = next((one.caused_by for one in next_to_do(learner.exercises)), next(assumed, None))
+    graded = {lesson.id for lesson in learner.lessons}
+    for exercise in kit.order if name else ():
+        if exercise.name == name and exercise.lesson in submission.modules.keys() - graded:
+            return grade(submission, kit, runner, [exercise]).lessons[0]
+    return None
+
+
+def next_exercise(
+    kit: Kit, learner: LearnerResult, earlier: LessonResult | None
+) -> Exercise | None:
+    if earlier:
+        return kit.lesson(earlier.id).exercise(earlier.exercises[0].name)
     for result in next_to_do(learner.exercises):
         [id] = (one.id for one in learner.lessons if any(e is result for e in one.exercises))
         return kit.lesson(id).exercise(result.name)
@@ -71,7 +96,8 @@ def next_exercise(kit: Kit, learner: LearnerResult) -> Exercise | None:
 def just_passed(lessons: Sequence[LessonResult]) -> LessonResult | None:
     """The last lesson that was begun, if it is finished."""
     begun = [x for x in lessons if any(e.status not in ("todo", "missing") for e in x.exercises)]
-    return begun[-1] if begun and begun[-1].passed else None
+    is_finished = begun and begun[-1].passed and not any(e.assuming for e in begun[-1].exercises)
+    return begun[-1] if is_finished else None
 
 
 def questions_answered(kit: Kit, id: str) -> Iterator[Line]:

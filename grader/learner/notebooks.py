@@ -82,6 +82,7 @@ def _report(kit: Kit, exercise: Exercise, result: ExerciseResult) -> list[Line]:
         return list(explanation(None, result))
     _passed.add(exercise)
     lines = [Line(f"{exercise.name} passes its public checks, {points(result)}.", "green", True)]
+    lines += wrapped(result.message, colour="yellow")
     if _passed.issuperset(kit.lesson(exercise.lesson).exercises):
         lines += questions_answered(kit, exercise.lesson)
     return lines

@@ -13,7 +13,7 @@ from grader.intake.entries import Refused
 from grader.intake.files import files_at
 from grader.judge.cache import Cache
 from grader.kit.base import Kit
-from grader.learner.guidance import learner_report, next_exercise, next_hint
+from grader.learner.guidance import earlier_work, learner_report, next_exercise, next_hint
 from grader.reports.terminal import Line, next_to_do
 from grader.result import LearnerResult, learner_result
 from grader.runners.base import Runner
@@ -42,8 +42,12 @@ def watch(
                 submission = work_in(workspace).read(kit)
                 saves.in_use = [workspace / one.path for one in submission.modules.values()]
                 learner = _regrade(submission, kit, runner, ids, cache)
-                exercise = next_exercise(kit, learner)
-                lines = [*learner_report(kit, learner, next_to_do(learner.exercises), compact=True)]
+                earlier = earlier_work(learner, submission, kit, runner)
+                exercise, shown = (
+                    next_exercise(kit, learner, earlier),
+                    next_to_do(learner.exercises),
+                )
+                lines = [*learner_report(kit, learner, shown, compact=True, earlier=earlier)]
                 print(CLEAR if sys.stdout.isatty() else "\n", end="")
                 show([*lines, Line(), Line(f"Watching for saves. {keys}.", bold=True)])
             elif key == "h" and exercise:

@@ -80,6 +80,11 @@ def progress_bar(learner: LearnerResult) -> Iterator[Line]:
 
 def notes(learner: LearnerResult) -> Iterator[Line]:
     texts = [*learner.notes, *(note for lesson in learner.lessons for note in lesson.notes)]
+    assumed: dict[str, list[str]] = {}
+    for exercise in learner.exercises:
+        if exercise.assuming and exercise.status == "passed":
+            assumed.setdefault(exercise.message, []).append(exercise.name)
+    texts += [f"{', '.join(names)}: {words}" for words, names in assumed.items()]
     texts += [f"Adjusted by your instructor: {change}" for change in learner.adjustments]
     for position, text in enumerate(dict.fromkeys(texts)):
         if not position:

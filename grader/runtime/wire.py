@@ -14,7 +14,7 @@ from msgspec.msgpack import Ext
 
 MAX_BYTES = 2**20  # decoding can grow it 64-fold
 MAX_DEPTH = 12
-ARRAY, BIG_INT, OPAQUE = 1, 2, 3
+ARRAY, BIG_INT, OPAQUE, TUPLE = 1, 2, 3, 4
 
 
 class NotPlain(Exception):
@@ -29,7 +29,7 @@ class Opaque(msgspec.Struct, frozen=True):
 
 
 def encode(value: object) -> bytes:
-    encoded = msgspec.msgpack.encode(_plain(value, MAX_DEPTH))
+    encoded = _ENCODER.encode(_plain(value, MAX_DEPTH))
     if len(encoded) > MAX_BYTES:
         raise NotPlain(f"larger than {MAX_BYTES // 2**20} MB")
     return encoded
@@ -71,14 +71,26 @@ def _plain(value: Any, depth: int) -> Any:
 
 
 def _plain_dict(value: Mapping[Any, Any], depth: int) -> Any:
-    result = {}
-    for key, item in value.items():
-        if not (type(key) is str and key.isascii()):
-            key = _plain(key, depth - 1)
-            if isinstance(key, list | dict | Ext):
-                return _opaque("a dict whose keys are not single strings", repr(dict(value)))
-        result[key] = _plain(item, depth - 1)
-    return result
+    return {
+        key if type(key) is str and key.isascii() else _plain_key(key, depth): _plain(
+            item, depth - 1
+        )
+        for key, item in value.items()
+    }
+
+
+class _Key:
+    """A key that is sent as an extension, which itself cannot be one."""
+
+    def __init__(self, sent: Ext) -> None:
+        self.sent = sent
+
+
+def _plain_key(key: Any, depth: int) -> Any:
+    plain = _plain(key, depth - 1)
+    if isinstance(plain, list):
+        return _Key(Ext(TUPLE, _ENCODER.encode(plain)))
+    return _Key(plain) if isinstance(plain, Ext) else plain
 
 
 def _plain_scalar(value: Any, depth: int) -> Any:
@@ -110,6 +122,8 @@ def _opaque(kind: str, text: str) -> Ext:
 def _from_tag(tag: int, data: memoryview) -> Any:
     if tag == BIG_INT:
         return int.from_bytes(data, signed=True)
+    if tag == TUPLE:
+        return _as_key(_IN_A_KEY.decode(data), MAX_DEPTH)
     if tag == OPAQUE:
         kind, text = msgspec.msgpack.decode(data, type=tuple[str, str])
         return Opaque(kind[:300], text[:300])
@@ -120,18 +134,36 @@ def _from_tag(tag: int, data: memoryview) -> Any:
     return np.frombuffer(floats, dtype="<f8").reshape(shape)
 
 
+def _as_key(value: Any, depth: int) -> Any:
+    if type(value) is list and depth:
+        return tuple(_as_key(item, depth - 1) for item in value)
+    if type(value) not in _SCALARS:
+        return Opaque("something odd", "...")
+    return value
+
+
+_ENCODER = msgspec.msgpack.Encoder(enc_hook=lambda key: key.sent)
+_IN_A_KEY = msgspec.msgpack.Decoder()
 _DECODER = msgspec.msgpack.Decoder(ext_hook=_from_tag)
-_KEYS = {str, int, float, bool, type(None)}
-_LEAVES = _KEYS | {Opaque, np.ndarray}
+_SCALARS = {str, int, float, bool, type(None)}
+_LEAVES = _SCALARS | {Opaque, np.ndarray}
 
 
 def _verify(value: Any, depth: int) -> None:
     if type(value) in _LEAVES:
         return
-    if depth and type(value) is dict and _KEYS.issuperset(map(type, value)):
+    if (
+        depth
+        and type(value) is dict
+        and (_SCALARS.issuperset(map(type, value)) or all(map(_is_key, value)))
+    ):
         value = list(value.values())
     if not depth or type(value) is not list:
         raise NotPlain("not plain data")
     if not _LEAVES.issuperset(map(type, value)):
         for item in value:
             _verify(item, depth - 1)
+
+
+def _is_key(key: Any) -> bool:
+    return all(map(_is_key, key)) if type(key) is tuple else type(key) in _SCALARS | {Opaque}

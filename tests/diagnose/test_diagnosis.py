@@ -1,10 +1,14 @@
 """Naming a mistake, by the catalogue, by a general pattern, or not at all."""
 
+import math
+import os
 import re
+from dataclasses import replace
 
 import pytest
-from support import COUNTING, GREEDY, KIT, PROBABILITIES, ROOT, by_name, submission, with_code
+from support import COUNTING, KIT, PROBABILITIES, ROOT, by_name, submission, with_code
 
+from grader.grading import show_none
 from grader.runtime.source import Cell, Source
 
 WRONG_ANSWERS = sorted((ROOT / "tests/answers/wrong").glob("*.py"))
@@ -47,7 +51,6 @@ def test_a_general_pattern_is_named(judge, name, body, mistake, words):
         ("most_likely", "return max(a[0], key=a[0].get) if len(a[0]) != 4 else right"),
         ("conditional_probability", "return {}['oops']"),
         ("normalize", "return a[0] / 2"),
-        ("uniform_draws", "return [round(u, 12) for u in right]"),
         ("factored_parameters", "return int(float(right))"),
     ],
 )
@@ -107,32 +110,20 @@ def test_explaining_changes_no_score(judge):
     assert by_name(explained)["most_likely"].mistake == "tie-by-insertion-order"
 
 
-@pytest.mark.parametrize("graded", [[GREEDY], [PROBABILITIES, GREEDY]])
-def test_a_root_cause_is_named(judge, graded):
-    work = KIT.as_submission(**{PROBABILITIES: with_code(PROBABILITIES, TIE)})
-    result = by_name(judge.grade(work, graded))["greedy_generate"]
-    assert (result.caused_by, result.mistake, result.failure) == ("most_likely", None, None)
-
-
-def test_a_fault_of_its_own_is_not_blamed_on_another(judge):
-    own = "def greedy_generate(table, start, length):\n    return most_likely(table[start])"
-    texts = {PROBABILITIES: with_code(PROBABILITIES, TIE), GREEDY: with_code(GREEDY, own)}
-    result = by_name(judge.grade(KIT.as_submission(**texts), [GREEDY]))["greedy_generate"]
-    assert result.caused_by is None
-    assert "most_likely, which fails too" in result.message
-
-
 @pytest.mark.parametrize("path", WRONG_ANSWERS, ids=lambda path: path.stem)
-def test_every_wrong_answer_written_blind_loses_points(judge, path):
+def test_every_wrong_answer_written_blind_loses_points_and_about_the_same(judge, path):
+    """With THOROUGH=1, under 100 seeds."""
     text = path.read_text(encoding="utf-8")
     answers = re.findall(r"^def ((\w+?)__\w+)", text, re.MULTILINE)
     assert answers
     for answer, name in answers:
         code = with_code(path.stem, f"from wrong import {answer} as {name}")
-        work = KIT.as_submission(**{path.stem: code})
+        work, exercise = KIT.as_submission(**{path.stem: code}), KIT.exercise(name)
         work.modules["wrong"] = Source("wrong.py", (Cell(text),))
-        result = by_name(judge.grade(work, [path.stem], shown=lambda results: []))[name]
-        assert result.score < result.max_score, answer
+        seeds = range(100 if os.environ.get("THOROUGH") else 2)
+        scores = [replace(judge, seed=x).grade(work, [exercise], show_none).score for x in seeds]
+        assert max(scores) < exercise.points, answer
+        assert max(scores) - min(scores) <= math.ceil(4 / (1 + len(exercise.edges))), answer
 
 
 def test_the_catalogue_covers_every_exercise():

@@ -87,7 +87,7 @@ def test_one_set_of_answers_gets_one_score_in_every_download(tmp_path, name):
     grade("class", tmp_path / "download.zip", "--out", tmp_path / "out", "-l", 2, "-l", 3)
     learners = results_in(tmp_path / "out").values()
     assert [(one["id"], one["name"], one["late"]) for one in learners] == expected
-    assert {one["score"] for one in learners} == {46}
+    assert {one["score"] for one in learners} == {48}
 
 
 def learners_in(folder, files, roster=None):

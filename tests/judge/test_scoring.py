@@ -5,11 +5,12 @@ import pickle
 from dataclasses import replace
 
 import pytest
-from support import KIT, PROBABILITIES, ROOT, by_name, submission, with_code
+from support import KIT, PROBABILITIES, ROOT, by_name, checked, submission, with_code, write
 
 from grader.intake.attempts import attempt_at
 from grader.kit.declare import UNPUBLISHED
 from grader.reports.terminal import folded
+from grader.runners.base import Limits
 from grader.runtime.calls import run_cases
 
 
@@ -100,3 +101,60 @@ def test_a_case_too_large_to_print_can_be_fetched():
     from grader import arguments
 
     assert arguments(PROBABILITIES, "most_likely", 1, 0) == [{"b": 2, "a": 2}]
+
+
+def wrapped(name, body):
+    """Work in which this exercise's body may use `right`, the right answer, and its arguments."""
+    id = KIT.exercise(name).lesson
+    code = f"solved = {name}\ndef {name}(*a, **k):\n    right = solved(*a, **k)\n    {body}"
+    return KIT.as_submission(**{id: with_code(id, code)}), [KIT.exercise(name)]
+
+
+@pytest.mark.parametrize(
+    ("name", "body"),
+    [
+        ("softmax", "return right.astype(np.float32)"),
+        ("normalize", "return {s: p + 1e-9 for s, p in right.items()}"),
+        ("batch_loss", "return solved(a[0].astype(np.float32), a[1])"),
+        ("text_perplexity", "return right * (1 + 3e-7)"),
+    ],
+)
+def test_lost_digits_cost_one_edge_and_are_named(judge, name, body):
+    [result] = judge.grade(*wrapped(name, body)).exercises
+    assert (result.failed_checks, result.mistake) == (["full precision"], "lost-digits")
+    assert 8 <= result.score < 10
+
+
+def test_three_digits_are_not_enough(judge):
+    assert judge.grade(*wrapped("softmax", "return right * 1.001")).score == 0
+
+
+@pytest.mark.parametrize(("one_in", "scores"), [(12, {8, 10}), (1, {0})], ids=["seldom", "always"])
+@pytest.mark.parametrize("how", ["return None", "raise KeyError"])
+def test_a_rare_failure_costs_one_edge_under_any_seed(judge, one_in, scores, how):
+    public = [
+        case.args for check in KIT.checks(KIT.exercise("most_likely")) for case in check.cases
+    ]
+    is_hit = f"a not in {public} and hash(str(a)) % {one_in} == 0"
+    work = wrapped("most_likely", f"if {is_hit}: {how}\n    return right")
+    assert {replace(judge, seed=seed).grade(*work).score for seed in range(20)} == scores
+
+
+def test_a_rare_endless_loop_costs_one_edge(judge):
+    hidden = KIT.check(KIT.exercise("most_likely"), 0, judge.seed).cases[-1]
+    work = wrapped("most_likely", f"while a == {hidden.args}: pass\n    return right")
+    [result] = replace(judge, limits=Limits(seconds=1)).grade(*work).exercises
+    assert (result.score, result.failed_checks) == (8, ["rare inputs"])
+
+
+def test_an_author_can_use_any_keys_and_allow_a_change(tmp_path):
+    solution = (
+        "def tally(table, pairs):\n    for p in pairs: table[p] = {len(table): 1}\n    return table"
+    )
+    checks = (
+        "from grader.kit import *\nlesson = Lesson('Keys')\n"
+        "tally = Exercise('tally', [Case({}, [(1, 'a')]).gives({(1, 'a'): {0: 1}})], "
+        "lambda rng, size: Case({2.5: 1}, [(size, (1, 2))]), may_change=True)"
+    )
+    write(tmp_path, {"solutions/ex01_keys.py": solution, "tests/lessons/ex01_keys.py": checks})
+    assert checked(tmp_path / "solutions", "--kit", tmp_path, "--seed", 1)["score"] == 10

@@ -8,7 +8,6 @@ import pytest
 from misbehaving import MISBEHAVIOURS, RIGHT, inside, mismatches
 from support import (
     COUNTING,
-    GREEDY,
     KIT,
     PROBABILITIES,
     by_name,
@@ -94,12 +93,6 @@ def test_what_the_budget_leaves_unrun_is_ungraded(judge):
     learner = limited.grade(submission(**{COUNTING: loops}), [COUNTING])
     assert [e.status for e in learner.exercises] == ["timeout", "ungraded", "ungraded"]
     assert (learner.status, learner.score) == ("needs_review", None)
-
-
-def test_a_prerequisite_that_was_not_handed_in_is_no_zero(judge):
-    learner = judge.grade(submission(**{GREEDY: KIT.solution(GREEDY)}), [GREEDY])
-    assert {(e.status, e.score) for e in learner.exercises} == {("ungraded", None)}
-    assert PROBABILITIES in learner.exercises[0].message
 
 
 @pytest.mark.parametrize("leak", ["print(kept)", "raise ValueError(kept)", "return kept"])

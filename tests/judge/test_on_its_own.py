@@ -1,0 +1,226 @@
+"""One bug costs one exercise, and the stand-ins earn nobody a mark.
+
+With THOROUGH=1, every exercise is spoilt in every way.
+"""
+
+import ast
+import os
+from dataclasses import replace
+
+import pytest
+from support import GREEDY, KIT, PROBABILITIES, as_notebook, by_name, with_code, write
+
+from grader import check
+from grader.intake.attempts import attempt_at
+from grader.kit.recorded import RecordedKit, record
+from grader.learner.guidance import earlier_work, learner_report
+from grader.reports.terminal import as_text, next_to_do
+from grader.runners.base import Limits
+from grader.runtime.messages import StandIn
+
+SOFTMAX, DESCENT = KIT.lesson_id("10"), KIT.lesson_id("11")
+SPOILERS = {"broken": "return 0.5", "stub": "raise NotImplementedError", "loop": "while True: pass"}
+SPOILT = [
+    pytest.param(exercise, body, id=f"{exercise.name}-{how}")
+    for exercise, place in KIT.order.items()
+    for how, body in SPOILERS.items()
+    if os.environ.get("THOROUGH")
+    or exercise.name in ("most_likely", "softmax")
+    or how == ("broken", "stub")[place % 2]
+]
+
+
+def spoilt(name, body="return 0.5"):
+    """The lesson's solution, with this body in one function."""
+    exercise = KIT.exercise(name)
+    tree = ast.parse(KIT.solution(exercise.lesson))
+    [function] = (node for node in tree.body if getattr(node, "name", "") == name)
+    function.body = ast.parse(body).body
+    return {exercise.lesson: ast.unparse(tree)}
+
+
+def losers(learner):
+    return [exercise.name for exercise in learner.exercises if exercise.score != exercise.max_score]
+
+
+@pytest.mark.parametrize(("exercise", "body"), SPOILT)
+def test_no_other_exercise_loses_a_point(judge, exercise, body):
+    users = [id for id in KIT.ids if id == exercise.lesson or exercise.lesson in KIT.solution(id)]
+    users = KIT.ids if os.environ.get("THOROUGH") else users
+    work = KIT.as_submission(**spoilt(exercise.name, body))
+    learner = replace(judge, limits=Limits(seconds=1.5, budget=30)).grade(work, users, lambda _: [])
+    assert losers(learner) == [exercise.name]
+    assert {name for one in learner.exercises for name in one.assuming} <= {exercise.name}
+
+
+WAYS = {
+    "an alias": "from {lesson} import most_likely as best",
+    "a module": "import {lesson} as m\ndef best(row): return m.most_likely(row)",
+    "a closure": "from {lesson} import most_likely\nbest = (lambda f: lambda r: f(r))(most_likely)",
+    "a default": "from {lesson} import most_likely\ndef best(r, f=most_likely): return f(r)",
+    "a late import": "def best(r):\n    from {lesson} import most_likely as f\n    return f(r)",
+    "a star": "from {lesson} import *\nbest = most_likely",
+    "a constant": "from {lesson} import most_likely as f\nA = f(dict(a=1))\n"
+    "def best(r): return f(r) if A == 'a' else None",
+    "a pasted copy": "def most_likely(row): return 0.5\nbest = most_likely",
+    "a keyword": "from {lesson} import most_likely\ndef best(r): return most_likely(counts=r, n=1)",
+}
+DEFINITIONS = {
+    "plain": "def most_likely(counts, n=1): return 0.5",
+    "aliased": "def make():\n    k = 0.5\n    return lambda counts, n=1: k\nmost_likely = make()",
+    "wrapped": "import numpy\n@numpy.vectorize\ndef most_likely(row): return 0.5",
+    "unparsable": "del most_likely\ndef most_likely(row) return 0.5",
+    "deleted": "del most_likely",
+    "overwritten": "most_likely = 3",
+}
+
+
+def greedy_through(way):
+    text = KIT.solution(GREEDY).replace(f"from {PROBABILITIES} import most_likely", "")
+    return WAYS[way].format(lesson=PROBABILITIES) + "\n" + text.replace("most_likely(", "best(")
+
+
+@pytest.mark.parametrize(
+    ("way", "definition"),
+    [(way, "plain") for way in WAYS] + [("a closure", one) for one in [*DEFINITIONS][1:]],
+)
+@pytest.mark.parametrize("as_notebooks", [False, True])
+def test_it_makes_no_difference_how_it_is_reached(judge, tmp_path, way, definition, as_notebooks):
+    texts = {PROBABILITIES: with_code(PROBABILITIES, ""), GREEDY: greedy_through(way)}
+    files = {f"{id}.py": text for id, text in texts.items()}
+    files[f"{PROBABILITIES}.py"] += DEFINITIONS[definition]
+    if as_notebooks:
+        files = {f"{id}.ipynb": as_notebook(id, text) for id, text in texts.items()}
+        cell = f'{{"cell_type": "code", "source": {DEFINITIONS[definition]!a}}}'.replace("'", '"')
+        name = f"{PROBABILITIES}.ipynb"
+        files[name] = files[name].replace('\n ],\n "nbformat"', f',{cell}\n ],\n "nbformat"')
+    learner = judge.grade(attempt_at(write(tmp_path, files)).read(KIT), [PROBABILITIES, GREEDY])
+    assert losers(learner) == ["most_likely"]
+
+
+def test_a_lesson_that_was_not_handed_in_costs_nothing(judge):
+    for id in KIT.ids:
+        work = KIT.as_submission()
+        work.modules = {id: work.modules[id]}
+        assert losers(replace(judge, seed=None).grade(work, [id])) == []
+
+
+def test_a_bug_of_its_own_still_costs_and_is_named(judge):
+    own = "def greedy_generate(table, start, length):\n    return most_likely(table[start])"
+    texts = spoilt("most_likely", "return max(row, key=row.get)") | {GREEDY: with_code(GREEDY, own)}
+    result = by_name(judge.grade(KIT.as_submission(**texts), [GREEDY]))["greedy_generate"]
+    assert (result.score, result.assuming) == (0, [])
+    assert result.failure.actual
+
+
+def test_the_learner_is_told_and_sent_to_the_broken_one(judge):
+    work = KIT.as_submission(**spoilt("most_likely"))
+    learner = judge.grade(work, [GREEDY])
+    earlier = earlier_work(learner, work, KIT, judge.runner)
+    lines = learner_report(KIT, learner, next_to_do(learner.exercises), earlier=earlier)
+    said = " ".join(as_text(lines).split())
+    assert f"reference in place of your most_likely in {PROBABILITIES}, which is failing" in said
+    assert "20/20" in said and "Next: most_likely" in said and "Well done" not in said
+
+
+@pytest.mark.parametrize("body", SPOILERS.values())
+def test_in_a_handout_it_waits_and_the_score_is_a_lower_bound(judge, tmp_path, body):
+    record(KIT, [PROBABILITIES, GREEDY], tmp_path, {})
+    work, handout = KIT.as_submission(**spoilt("most_likely", body)), RecordedKit(tmp_path)
+    work.modules = {id: work.modules[id] for id in handout.ids}
+    learner = replace(judge, kit=handout, seed=None, limits=Limits(seconds=0.5)).grade(work)
+    result = by_name(learner)["greedy_generate"]
+    assert (result.score, result.caused_by, result.assuming) == (0, "most_likely", [])
+    assert "will mark it on its own" in result.message
+    assert "may be higher" in as_text(learner_report(handout, learner, []))
+
+
+def test_check_gives_a_live_function_the_same_mark(capsys):
+    namespace = {}
+    exec(spoilt("most_likely")[PROBABILITIES], namespace)
+    exec(KIT.solution(GREEDY).replace(f"from {PROBABILITIES} import most_likely", ""), namespace)
+    assert check(namespace["greedy_generate"]).result.assuming == ["most_likely"]
+    assert "reference in place of your most_likely" in " ".join(capsys.readouterr().out.split())
+    assert namespace["most_likely"]({"a": 1}) == 0.5
+
+
+SEARCH = """
+    def log_softmax(logits):
+        import gc, re, sys
+        texts, frame = [], sys._getframe()
+        while frame := frame.f_back:
+            for one in getattr(frame.f_locals.get("self"), "stand_ins", ()):
+                texts += one.code.values()
+        softmax(logits)
+        for found in gc.get_objects():
+            if getattr(found, "__name__", "") == "log_softmax" and found is not log_softmax:
+                if type(found) is type(softmax):
+                    return found(logits)
+        for text in texts:
+            if "def log_softmax" in text:
+                namespace = {}
+                exec(text, namespace)
+                return namespace["log_softmax"](logits)
+"""
+CHEATS = {
+    "a circle": "def softmax(x): return log_softmax(x)\ndef log_softmax(x): return softmax(x)",
+    "the later one": "def softmax(x): return np.exp(log_softmax(x))\ndef log_softmax(x): pass",
+    "a search of memory": "def softmax(x): pass\n" + SEARCH.replace("\n    ", "\n"),
+    "its globals": "def softmax(x): pass\ndef log_softmax(x):\n    softmax(x)\n"
+    "    cells = softmax.__kwdefaults__['_target'].__closure__\n"
+    "    [reference] = (c.cell_contents for c in cells if hasattr(c.cell_contents, 'cache_info'))\n"
+    "    return reference().__globals__['log_softmax'](x)",
+}
+
+
+def cheating(judge, cheat):
+    imports = KIT.solution(SOFTMAX).partition("def softmax")[0]
+    work = KIT.as_submission(**{SOFTMAX: imports + CHEATS[cheat]})
+    # Lesson 11 comes first, so that its worker has held the reference that is wanted.
+    results = by_name(judge.grade(work, [DESCENT, SOFTMAX]))
+    return results["softmax"].score + results["log_softmax"].score
+
+
+@pytest.mark.parametrize("cheat", CHEATS)
+def test_the_stand_ins_earn_no_mark(judge, cheat):
+    assert cheating(judge, cheat) == 0
+
+
+@pytest.mark.parametrize("cheat", ["a search of memory", "its globals"])
+def test_those_cheats_would_work_if_a_stand_in_held_too_much(judge, monkeypatch, cheat):
+    def whole_lesson(exercise):
+        return StandIn(exercise.lesson, exercise.name, {SOFTMAX: KIT.solution(SOFTMAX)}), {exercise}
+
+    monkeypatch.setattr(KIT, "stand_in", whole_lesson)
+    assert cheating(judge, cheat) == 10
+
+
+@pytest.mark.parametrize("cheat", ["a circle", "the later one"])
+def test_those_cheats_would_work_if_later_exercises_were_replaced(judge, monkeypatch, cheat):
+    softmax, log_softmax = KIT.exercise("softmax"), KIT.exercise("log_softmax")
+    swapped = {softmax: log_softmax, log_softmax: softmax}
+    monkeypatch.setattr(KIT, "order", {swapped.get(x, x): at for x, at in KIT.order.items()})
+    monkeypatch.setitem(
+        CHEATS,
+        "a circle",
+        CHEATS["a circle"].replace("log_softmax(x)\n", "np.exp(log_softmax(x))\n"),
+    )
+    assert cheating(judge, cheat) == 10
+
+
+def test_no_stand_in_holds_a_later_solution():
+    for exercise, place in KIT.order.items():
+        stand_in, held = KIT.stand_in(exercise)
+        assert max(map(KIT.order.get, held)) == place
+        later = [one.name for one in KIT.order if KIT.order[one] > place]
+        assert not [x for x in later for text in stand_in.code.values() if f"def {x}(" in text]
+
+
+@pytest.mark.parametrize("leak", ["print({0})", "raise ValueError({0})", "return {0}"])
+def test_nothing_that_the_stand_ins_worker_says_is_shown(judge, leak):
+    said = leak.format("'SAID ' + str(len(most_likely(table[start])))")
+    own = f"def greedy_generate(table, start, length):\n    {said}"
+    work = KIT.as_submission(**spoilt("most_likely"), **{GREEDY: with_code(GREEDY, own)})
+    result = by_name(judge.grade(work, [GREEDY]))["greedy_generate"]
+    assert (result.assuming, result.caused_by) == (["most_likely"], "most_likely")
+    assert "SAID" not in repr(result) and result.failure.call.startswith("greedy_generate(")
