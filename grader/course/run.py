@@ -98,8 +98,8 @@ def _run(request: Request, progress: Progress) -> tuple[Results, list[str]]:
         marking = Marking(kit, ids, cache, rules)
         ready = progress(marking.results(learners, pool), len(learners), "learner")
         results = Results(seed=terms.seed, learners=sorted(ready, key=lambda one: one.id))
-    results.resemblances = resemblances(results.learners, kit)
-    write_outputs(results, folder)
+        results.resemblances = resemblances(results.learners, kit)
+        write_outputs(results, folder, cache)
 
     chooser = f", as {assignment.settings} chooses" if kit.course == ids else ""
     names = f"all {len(ids)}" if ids == kit.ids and ids[LISTED:] else ", ".join(ids)

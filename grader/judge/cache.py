@@ -1,8 +1,8 @@
-"""Keeps each lesson's result under a digest of all it depends on. Losing it costs only time."""
+"""Keeps results and pages under a digest of all they depend on. Losing it costs only time."""
 
 import hashlib
 import sqlite3
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,8 +16,9 @@ from grader.submission import Submission
 SET_UP = """
     PRAGMA journal_mode = MEMORY;
     PRAGMA synchronous = OFF;
-    CREATE TABLE IF NOT EXISTS lessons (key BLOB PRIMARY KEY, record BLOB, checksum BLOB);
+    CREATE TABLE IF NOT EXISTS kept (key BLOB PRIMARY KEY, record BLOB, checksum BLOB);
 """
+MOST_UNSAVED = 200
 LESSON = msgspec.json.Decoder(LessonResult)
 
 
@@ -27,6 +28,7 @@ class Cache:
     def __init__(self, kit: Kit, terms: bytes = b"", file: Path | None = None) -> None:
         self._kit, self._terms, self._file = kit, terms, file
         self._damaged = False
+        self._unsaved: dict[bytes, bytes] = {}
         self._database = sqlite3.connect(":memory:")
         try:
             self._open()
@@ -49,29 +51,48 @@ class Cache:
         }
 
     def get(self, key: bytes) -> LessonResult | None:
-        query = "SELECT record, checksum FROM lessons WHERE key = ?"
+        return LESSON.decode(record) if (record := self._read(key)) else None
+
+    def put(self, keys: dict[str, bytes], lessons: Iterable[LessonResult]) -> None:
+        """What was left ungraded is not kept, so that it is tried again."""
+        self._unsaved |= {
+            keys[x.id]: msgspec.json.encode(x) for x in lessons if x.score is not None
+        }
+        self._save()
+
+    def view(self, render: Callable[..., str], *data: object) -> bytes:
+        """What a function of the reports makes of this data."""
+        key = _digest(self._terms, render.__name__.encode(), msgspec.msgpack.encode(data))
+        if (text := self._read(key)) is None:
+            text = self._unsaved[key] = render(*data).encode()
+        if len(self._unsaved) > MOST_UNSAVED:
+            self._save()
+        return text
+
+    def close(self) -> None:
+        self._save()
+        self._database.close()
+        if self._damaged:
+            self._discard()
+
+    def _read(self, key: bytes) -> bytes | None:
+        query = "SELECT record, checksum FROM kept WHERE key = ?"
         try:
             for record, checksum in self._database.execute(query, [key]):
                 if checksum == _digest(key, record):
-                    return LESSON.decode(record)
+                    return bytes(record)
         except (sqlite3.Error, ValueError, TypeError):
             self._damaged = True
         return None
 
-    def put(self, keys: dict[str, bytes], lessons: Iterable[LessonResult]) -> None:
-        """What was left ungraded is not kept, so that it is tried again."""
-        records = {keys[x.id]: msgspec.json.encode(x) for x in lessons if x.score is not None}
-        rows = [(key, record, _digest(key, record)) for key, record in records.items()]
+    def _save(self) -> None:
+        rows = [(key, record, _digest(key, record)) for key, record in self._unsaved.items()]
+        self._unsaved.clear()
         try:
             with self._database:
-                self._database.executemany("REPLACE INTO lessons VALUES (?, ?, ?)", rows)
+                self._database.executemany("REPLACE INTO kept VALUES (?, ?, ?)", rows)
         except (sqlite3.Error, ValueError):
             self._damaged = True
-
-    def close(self) -> None:
-        self._database.close()
-        if self._damaged:
-            self._discard()
 
     def _open(self) -> None:
         self._database.close()

@@ -49,7 +49,8 @@ def kit_files(root: Path) -> list[Path]:
 @cache
 def code_digest() -> bytes:
     """Sum up the engine's own code, wherever and on whichever system it is installed."""
-    paths = (path for path in PACKAGE.rglob("*.py") if PACKAGE / "builtin" not in path.parents)
+    files = [*PACKAGE.rglob("*.py"), *PACKAGE.glob("reports/templates/*.*")]
+    paths = (path for path in files if PACKAGE / "builtin" not in path.parents)
     texts = sorted(path.read_bytes().replace(b"\r\n", b"\n") for path in paths)
     return hashlib.sha256(b"".join(texts)).digest()
 

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections.abc import Iterable
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from grader.reports.text import one_line, printable
@@ -35,13 +36,12 @@ def grades_csv(results: Results) -> bytes:
     return file.getvalue().encode("utf-8-sig")  # Excel needs the mark to read accents
 
 
-def junit_xml(results: Results) -> str:
-    """A suite at a time, since the tree of a large class is slow to build."""
-    suites = "".join(tostring(_suite(learner), "unicode") for learner in results.learners)
-    return f'<?xml version="1.0" encoding="UTF-8"?>\n<testsuites time="0">\n{suites}</testsuites>\n'
+def junit_xml(suites: Iterable[bytes]) -> bytes:
+    head = b'<?xml version="1.0" encoding="UTF-8"?>\n<testsuites time="0">\n'
+    return b"".join([head, *suites, b"</testsuites>\n"])
 
 
-def _suite(learner: LearnerResult) -> Element:
+def junit_suite(learner: LearnerResult) -> str:
     id = printable(learner.id)
     suite = Element("testsuite", name=id, tests=str(len(learner.exercises)), time="0")
     suite.tail = "\n"
@@ -57,4 +57,4 @@ def _suite(learner: LearnerResult) -> Element:
                 SubElement(case, tag, message=text).text = text
     for count, tag in JUNIT_COUNTS.items():
         suite.set(count, str(len([*suite.iter(tag)])))
-    return suite
+    return tostring(suite, "unicode")
