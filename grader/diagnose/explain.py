@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 from contextlib import closing
 from dataclasses import replace
 
-from grader.diagnose.mistakes import SECONDS, name_mistake
+from grader.diagnose.mistakes import SECONDS, from_catalogue, name_mistake
 from grader.diagnose.show import brief, call_text
 from grader.diagnose.wording import failing_call, verdict
 from grader.judge.run import Failure, Run, examine
@@ -47,11 +47,11 @@ def explain(
 
 def explain_in_our_words(result: ExerciseResult, run: Run) -> None:
     """For a worker that holds references: only a public case and a known mistake are named."""
-    if (failure := run.leading) and (case := (failure := _smallest(run, failure)).case):
+    if (failure := run.leading) and (case := failure.case):
         call = call_text(run.kit, run.exercise, failure.index, case)
         result.failure = FailingCall(check=failure.title, call=call, expected=brief(case.expected))
-    if (mistake := name_mistake(run)) in run.exercise.mistakes:
-        advise(result, mistake)
+        if not failure.stopped and (mistake := from_catalogue(run)):
+            advise(result, mistake)
 
 
 def more_cases(run: Run, index: int) -> Run:

@@ -25,9 +25,13 @@ Change = Callable[[Any, tuple[Any, ...]], Any]
 
 
 def name_mistake(run: Run) -> Mistake | None:
-    """Return the one known mistake that did what this code did on every input tried."""
     if any(failure.stopped for failure in run.failures.values()):
         return None
+    return from_catalogue(run) or _general_pattern(run) or _lost_digits(run)
+
+
+def from_catalogue(run: Run) -> Mistake | None:
+    """Return the one known mistake that did what this code did on every input tried."""
     failed = [failure.case for failure in run.failures.values()]
     # Most mistakes are ruled out by the first failure, so it comes first.
     seen = sorted(run.seen, key=lambda pair: pair[0] not in failed)
@@ -36,7 +40,7 @@ def name_mistake(run: Run) -> Mistake | None:
     if len(suspects) > 1 and run.failed_ordinary:
         seen += _on_the_edges(run)
         suspects = [one for one in suspects if _matches(run, one, seen)]
-    return suspects[0] if len(suspects) == 1 else _general_pattern(run) or _lost_digits(run)
+    return suspects[0] if len(suspects) == 1 else None
 
 
 def _lost_digits(run: Run) -> Mistake | None:

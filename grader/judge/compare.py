@@ -46,21 +46,24 @@ def first_difference(
     return None
 
 
-def is_close(expected: Any, actual: Any, tolerance: Tolerance) -> bool:
+def is_close(expected: Any, actual: Any, first: Difference, tolerance: Tolerance) -> bool:
     """Whether it is right to about six digits, counted from the largest number in the answer."""
+    if first.kind != "value" or not is_number(first.actual):
+        return False
     # An absolute tolerance says that terms cancel, so that even the largest may have lost digits.
     largest = max(_largest(expected), 1 if tolerance.absolute else 0)
     relative = max(tolerance.relative, SIX_DIGITS)
     absolute = max(tolerance.absolute, SIX_DIGITS / 10 * largest)
-    return not first_difference(expected, actual, Tolerance("", relative, absolute))
+    loose = Tolerance("six digits", relative, absolute)
+    return not any(first_difference(*pair, loose) for pair in (first[1:3], (expected, actual)))
 
 
 def _largest(value: Any) -> float:
     if isinstance(value, dict | list | tuple):
         return max(map(_largest, value.values() if isinstance(value, dict) else value), default=0)
-    if isinstance(value, float | np.ndarray):
-        return float(np.max(np.abs(value), initial=0, where=np.isfinite(value)))
-    return 0
+    if isinstance(value, np.ndarray):
+        return float(np.abs(value[np.isfinite(value)]).max(initial=0))
+    return abs(value) if isinstance(value, float) and math.isfinite(value) else 0
 
 
 def as_array(value: Any) -> np.ndarray | None:
@@ -86,8 +89,11 @@ def _in_arrays(
 ) -> Difference | None:
     if expected.shape != actual.shape:
         return Difference("shape", expected, actual)
-    with np.errstate(all="ignore"):
-        close = np.isclose(actual, expected, tolerance.relative, tolerance.absolute, nan_matches)
+    with np.errstate(all="ignore"):  # np.isclose takes three times as long on small arrays
+        off = np.abs(actual - expected) - tolerance.relative * np.abs(expected)
+    close = (off <= tolerance.absolute) | (actual == expected)
+    if nan_matches:
+        close |= np.isnan(actual) & np.isnan(expected)
     if close.all():
         return None
     index = tuple(int(i) for i in np.unravel_index(close.argmin(), close.shape))

@@ -200,7 +200,8 @@ def examine(
         except Exception:  # the result does not have the form that the view picks from
             return Failure(title, index, case, outcome, actual)
     if difference := first_difference(case.expected, actual, exercise.tolerance):
-        title = PRECISION if is_close(case.expected, actual, exercise.tolerance) else title
+        if is_close(case.expected, actual, difference, exercise.tolerance):
+            title = PRECISION
         return Failure(title, index, case, outcome, actual, difference)
     if len(case.right_replies) < REMEMBERED_REPLIES:
         case.right_replies.add(outcome.value)

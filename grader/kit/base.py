@@ -114,7 +114,7 @@ class Kit(ABC):
         return self.lesson(homes[0]).exercise(name)
 
     def lesson_id(self, name: str) -> str:
-        return find_lesson(name, self.ids)
+        return name if name in self.ids else find_lesson(name, self.ids)
 
 
 def find_lesson(name: str, ids: Sequence[str]) -> str:

@@ -91,7 +91,7 @@ class LiveKit(Kit):
             parts = excerpt(exercise.lesson, exercise.name, self.ids, self.tree)
             names = {(id, name) for id in parts for node in parts[id] for name in names_bound(node)}
             held = {one for one in self.order if (one.lesson, one.name) in names}
-            code = {id: "\n".join(map(ast.unparse, nodes)) for id, nodes in parts.items()}
+            code = tuple((id, "\n".join(map(ast.unparse, nodes))) for id, nodes in parts.items())
             self._stand_ins[exercise] = StandIn(exercise.lesson, exercise.name, code), held
         return self._stand_ins[exercise]
 

@@ -64,7 +64,7 @@ class RecordedKit(Kit):
         return replay
 
     def stand_in(self, exercise: Exercise) -> tuple[StandIn, set[Exercise]]:
-        return StandIn(exercise.lesson, exercise.name, {}), {exercise}
+        return StandIn(exercise.lesson, exercise.name, ()), {exercise}
 
     def check(self, exercise: Exercise, index: int, seed: int | str | None = None) -> Check:
         if seed not in (None, SMALL):

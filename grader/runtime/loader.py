@@ -45,7 +45,7 @@ class Program:
             module = self._lesson(name)
         for file in list(self._loaded):
             cells = self._sources[file].cells if file in self._sources else ()
-            for later in (x for cell in cells for x in IMPORT_IN_A_FUNCTION.findall(cell.text)):
+            for later in (x for cell in cells for x in _imported_late(cell.text)):
                 if later in self.start.modules:
                     with isolated():
                         self._lesson(later)
@@ -194,10 +194,14 @@ class Program:
         return module
 
 
+_imported_late = cache(IMPORT_IN_A_FUNCTION.findall)
+
+
+@cache
 def reference(stand_in: StandIn) -> Callable[..., Any]:
     if not stand_in.code:
         return Lost(Raised("prerequisite", stand_in.lesson))
-    modules = {id: Source(f"<{id}>", (Cell(text),)) for id, text in stand_in.code.items()}
+    modules = {id: Source(f"<{id}>", (Cell(text),)) for id, text in stand_in.code}
     program = Program(Start(modules, {id: [] for id in modules}))
     function: Callable[..., Any] = getattr(program.load(stand_in.lesson), stand_in.name)
     return function

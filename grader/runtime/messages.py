@@ -33,8 +33,8 @@ class StandIn(Struct, frozen=True):
 
     lesson: str
     name: str
-    code: dict[str, str]
-    """The parts of the solutions that it needs, by lesson. A handout has none."""
+    code: tuple[tuple[str, str], ...]
+    """The parts of the solutions that it needs, each with its lesson. A handout has none."""
 
 
 class Load(Struct, tag=True):

@@ -16,7 +16,7 @@ def in_place_of(
 
     def stand_in(*args: Any, **kwargs: Any) -> Any:
         used()
-        if isinstance(own, FunctionType) and not _takes(reference(), args, kwargs):
+        if isinstance(own, FunctionType) and not _takes(reference(), len(args), *kwargs):
             if (plain := _without_extras(own, reference(), args, kwargs)) is None:
                 return own(*args, **kwargs)
             args, kwargs = plain, {}
@@ -58,9 +58,10 @@ def _forwarding(cells: int) -> CodeType:
 _signature = cache(inspect.signature)
 
 
-def _takes(function: Function, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool:
+@cache
+def _takes(function: Function, positional: int, *keywords: str) -> bool:
     try:
-        _signature(function).bind(*args, **kwargs)
+        _signature(function).bind(*range(positional), **dict.fromkeys(keywords))
     except TypeError:
         return False
     return True
@@ -70,7 +71,7 @@ def _without_extras(
     own: Function, reference: Function, args: tuple[Any, ...], kwargs: dict[str, Any]
 ) -> tuple[Any, ...] | None:
     """Renamed parameters go by position, and extra ones may only be given their defaults."""
-    if not _takes(own, args, kwargs):
+    if not _takes(own, len(args), *kwargs):
         return None
     bound = _signature(own).bind(*args, **kwargs)
     bound.apply_defaults()

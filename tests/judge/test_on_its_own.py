@@ -150,7 +150,7 @@ SEARCH = """
         texts, frame = [], sys._getframe()
         while frame := frame.f_back:
             for one in getattr(frame.f_locals.get("self"), "stand_ins", ()):
-                texts += one.code.values()
+                texts += dict(one.code).values()
         softmax(logits)
         for found in gc.get_objects():
             if getattr(found, "__name__", "") == "log_softmax" and found is not log_softmax:
@@ -189,7 +189,9 @@ def test_the_stand_ins_earn_no_mark(judge, cheat):
 @pytest.mark.parametrize("cheat", ["a search of memory", "its globals"])
 def test_those_cheats_would_work_if_a_stand_in_held_too_much(judge, monkeypatch, cheat):
     def whole_lesson(exercise):
-        return StandIn(exercise.lesson, exercise.name, {SOFTMAX: KIT.solution(SOFTMAX)}), {exercise}
+        return StandIn(exercise.lesson, exercise.name, ((SOFTMAX, KIT.solution(SOFTMAX)),)), {
+            exercise
+        }
 
     monkeypatch.setattr(KIT, "stand_in", whole_lesson)
     assert cheating(judge, cheat) == 10
@@ -213,7 +215,7 @@ def test_no_stand_in_holds_a_later_solution():
         stand_in, held = KIT.stand_in(exercise)
         assert max(map(KIT.order.get, held)) == place
         later = [one.name for one in KIT.order if KIT.order[one] > place]
-        assert not [x for x in later for text in stand_in.code.values() if f"def {x}(" in text]
+        assert not [x for x in later for _, text in stand_in.code if f"def {x}(" in text]
 
 
 @pytest.mark.parametrize("leak", ["print({0})", "raise ValueError({0})", "return {0}"])
