@@ -22,7 +22,7 @@ class Tensors:
         from safetensors import safe_open
 
         self._many_passes = many_passes
-        file: Any = safe_open(path, "numpy", backend="pread")
+        file: Any = safe_open(path, "numpy")
         tensors = {name: file.get_slice(name) for name in file.offset_keys()}
         if all(tensor.get_dtype() == "F32" for tensor in tensors.values()):
             shapes = [tensor.get_shape() for tensor in tensors.values()]

@@ -7,15 +7,12 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from model_files import Source, locate, reading
 from model_weights import Weights, bert_weights, gpt2_weights
 
 from grader.errors import BadInput
-
-if TYPE_CHECKING:
-    from tokenizers import CompiledTokenizer
 
 GPT2 = Source(
     "GPT-2",
@@ -36,7 +33,7 @@ MASK = "[MASK]"
 
 class Model(NamedTuple):
     name: str
-    tokenizer: CompiledTokenizer
+    tokenizer: Any
     vocabulary: list[str]
     weights: Weights
 
@@ -78,7 +75,7 @@ def _load(
     source: Source,
     folder: Path | None,
     model_type: str,
-    read_tokenizer: Callable[[Path], tuple[CompiledTokenizer, list[str]]],
+    read_tokenizer: Callable[[Path], tuple[Any, list[str]]],
     read_weights: Callable[[Path, dict[str, Any]], Weights],
 ) -> Model:
     folder = locate(source, folder)
@@ -97,15 +94,15 @@ def _load(
     return Model(source.name, tokenizer, vocabulary, weights)
 
 
-def _gpt2_tokenizer(path: Path) -> tuple[CompiledTokenizer, list[str]]:
+def _gpt2_tokenizer(path: Path) -> tuple[Any, list[str]]:
     from tokenizers import Tokenizer
 
-    tokenizer = Tokenizer.from_file(path).compile()
+    tokenizer = _ready(Tokenizer.from_file(str(path)))
     ids = range(tokenizer.get_vocab_size())
     return tokenizer, [tokenizer.decode([id], skip_special_tokens=False) for id in ids]
 
 
-def _bert_tokenizer(path: Path) -> tuple[CompiledTokenizer, list[str]]:
+def _bert_tokenizer(path: Path) -> tuple[Any, list[str]]:
     """This BERT comes with a list of tokens only, so its tokenizer is put together here."""
     from tokenizers import Tokenizer
     from tokenizers.models import WordPiece
@@ -121,4 +118,9 @@ def _bert_tokenizer(path: Path) -> tuple[CompiledTokenizer, list[str]]:
     tokenizer.normalizer = BertNormalizer(lowercase=True)
     tokenizer.pre_tokenizer = BertPreTokenizer()
     tokenizer.add_special_tokens(marks)
-    return tokenizer.compile(), vocabulary
+    return _ready(tokenizer), vocabulary
+
+
+def _ready(tokenizer: Any) -> Any:
+    """From release 1.0 of `tokenizers`, one must be compiled before it can encode."""
+    return tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer

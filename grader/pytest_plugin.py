@@ -1,10 +1,11 @@
 """`pytest tests/lessons [--submission PATH]`: a test for each exercise, graded as `grade` does.
 
-Every pytest run in this environment imports this module, so it imports the rest only when needed.
+A kit's conftest.py loads it. The rest of the engine is imported only when a lesson is collected.
 """
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
@@ -24,10 +25,21 @@ OPENED = pytest.StashKey[dict[Path, "tuple[Submission, Kit, Runner]"]]()
 BACKSTOP_SECONDS = 600  # the runner's own limits come long before this
 
 
-def pytest_addoption(parser: pytest.Parser) -> None:
+def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginManager) -> None:
+    if any(name.endswith("conftest.py") for name, _ in pluginmanager.list_name_plugin()):
+        _refuse_works_conftest()
     group = parser.getgroup("lmkata")
     group.addoption("--submission", metavar="PATH", help="the work to grade (default: solutions/)")
     group.addoption("--hidden-seed", type=int, default=0, metavar="N", help="for the hidden cases")
+
+
+def _refuse_works_conftest() -> None:
+    """Until a conftest.py loaded this, pytest took PATH for tests, whose conftest.py it runs."""
+    for flag, path in zip(sys.argv, sys.argv[1:]):
+        if flag == "--submission" and any(Path(path).rglob("conftest.py")):
+            raise pytest.UsageError(
+                f"pytest could run a conftest.py in {path} unconfined. Write --submission={path}"
+            )
 
 
 @pytest.hookimpl(wrapper=True)

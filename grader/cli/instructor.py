@@ -6,7 +6,7 @@ from grader.cli.console import say, show, with_progress
 from grader.course.assignment import FILES, LIMITS
 from grader.course.run import Request, run_class
 from grader.errors import BadInput
-from grader.kit.locate import live, open_kit, read_settings
+from grader.kit.locate import given_with, live, open_kit, read_settings
 from grader.reports import gradebooks
 from grader.reports.platforms import add_to_job_summary, class_markdown
 from grader.reports.summary import class_summary
@@ -38,28 +38,47 @@ def grade_class(options: Namespace) -> int:
 
 
 def handout(options: Namespace) -> None:
-    from grader.publish.handout import make_handout, with_prerequisites
+    from grader.publish.handout import make_handout
 
     kit = live(open_kit(options.kit, read_settings(options.settings)), "Making a handout")
-    ids = with_prerequisites(kit, kit.select(options.lessons))
-    make_handout(kit, ids, options.notebooks, options.folder)
-    say(f"Wrote a handout to {options.folder}, with {', '.join(ids)}.")
-    say("It holds no solutions and no hidden cases. Publish it as the learners' repository.")
+    made = make_handout(kit, kit.select(options.lessons), options.notebooks, options.folder)
+    say(f"Wrote a handout to {options.folder}. These lessons count: {', '.join(made.counted)}.")
+    if made.uncounted:
+        say(f"They need {', '.join(made.uncounted)}, which it holds as stubs that do not count.")
+    if made.given:
+        say(f"It holds the solutions of {', '.join(made.given)}, which are given and do not count.")
+    other = "other " if made.given else ""
+    say(
+        f"It holds no {other}solutions and no hidden cases. Publish it as the learners' repository."
+    )
+    if options.lessons or options.settings:
+        say("Give `grade class` the same --settings and -l, so that it counts the same lessons.")
 
 
 def autograder(options: Namespace) -> None:
-    from grader.publish import bundles
+    from grader.publish.bundles import gradescope_zip
+    from grader.publish.handout import make_classroom50
 
     kit = live(open_kit(options.kit, read_settings(options.settings)), "Making an autograder")
-    flags = [f"--lesson={id}" for id in kit.select(options.lessons)]
-    flags += [f"--time-limit={options.seconds}"] if options.seconds else []
+    ids = kit.select(options.lessons)
+    given_with(kit, ids)
+    flags = [f"--time-limit={options.seconds}"] if options.seconds else []
     if options.platform == "gradescope":
-        bundles.gradescope_zip(kit, flags, options.seed, options.out)
+        gradescope_zip(kit, [*(f"--lesson={id}" for id in ids), *flags], options.seed, options.out)
         say(f"Wrote {options.out}. Upload it as the assignment's autograder.")
-    else:
-        bundles.classroom50_folder(kit, flags, options.seed, options.out)
-        say(f"Wrote {options.out}. Copy what it holds to CLASSROOM/autograders/ASSIGNMENT/.")
-    say("It holds the solutions and the checks.")
+        say("It holds the solutions, the checks and the seed, so keep it from learners.")
+        return
+    if options.seed is not None:
+        raise BadInput(
+            "Classroom 50 publishes its autograder, so it can hold no seed or hidden case. "
+            "Leave out --seed, and give it to `grade class`."
+        )
+    make_classroom50(kit, ids, flags, options.out)
+    say(f"Wrote {options.out}. Copy what it holds to CLASSROOM/autograders/ASSIGNMENT/.")
+    say(
+        "Classroom 50 publishes it, so it holds no solutions, hidden cases or seed, and its scores "
+        "are advice. For the marks, download the repositories and run `grade class` on them."
+    )
 
 
 def gradebook(options: Namespace) -> None:
@@ -72,10 +91,15 @@ def gradebook(options: Namespace) -> None:
     learners = gradebooks.for_lessons(results, options.lessons)
     filled = gradebooks.fill(book, learners, options.platform)
     if not filled.written:
-        raise BadInput(f"There is no grade to write: {filled.left_out[0]}. Is it the right course?")
+        raise BadInput(f"There is no grade to write: {filled.left_out[0]}. {filled.advice}")
     replace_file(target, filled.content)
     if left_out := filled.left_out:
         more = f", and {len(left_out) - LISTED} more" if left_out[LISTED:] else ""
         say(f"Left as they are in the gradebook: {', '.join(left_out[:LISTED])}{more}.")
     say(f"The marks are for {', '.join(lesson.id for lesson in learners[0].lessons)}.")
+    if options.platform == "moodle":
+        say(
+            "Moodle skips a row whose grade changed there since you downloaded the worksheet, "
+            'unless you tick "Allow updating records that have been modified more recently".'
+        )
     say(f"Wrote {counted(filled.written, 'grade')}. Upload {target}")

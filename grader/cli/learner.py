@@ -8,7 +8,6 @@ from pathlib import Path
 import msgspec
 
 from grader.cli.console import say, show
-from grader.errors import GraderFault
 from grader.grading import grade, show_none
 from grader.intake.attempts import attempt_at, work_in
 from grader.kit.base import Kit
@@ -60,8 +59,6 @@ def _record(format: str, learner: LearnerResult, seed: int | None) -> object:
     if format == "json":
         return Results(seed=seed, learners=[learner])
     print(terminal.as_text(terminal.feedback_lines(learner)), file=sys.stderr)  # for its log
-    if format == "classroom50" and learner.status == "needs_review":
-        raise GraderFault("No mark is recorded, because some of this work could not be graded.")
     return getattr(platforms, format)(learner)
 
 

@@ -51,7 +51,7 @@ def _class(parser: ArgumentParser) -> None:
 
 
 def _handout(parser: ArgumentParser) -> None:
-    """Make the learners' repository: the chosen lessons and those they build on, no solutions."""
+    """Make the learners' repository: the chosen lessons and those that they build on."""
     parser.add_argument("folder", type=Path, metavar="DIR")
     _lessons(parser)
     parser.add_argument("--notebooks", action="store_true", help="as notebooks, not .py files")
@@ -79,7 +79,8 @@ def _export(parser: ArgumentParser) -> None:
         built = platforms.add_parser(name, help="build its autograder")
         built.add_argument("--out", type=Path, default=Path(out), help=f"default: {out}")
         _lessons(built)
-        built.add_argument("--seed", type=int, metavar="N", help="for the hidden cases")
+        seed = "for the hidden cases" if name == "gradescope" else argparse.SUPPRESS
+        built.add_argument("--seed", type=int, metavar="N", help=seed)
         built.add_argument(
             "--time-limit", dest="seconds", type=_number(float, 0.1, 86_400), metavar="S"
         )
@@ -190,7 +191,7 @@ def _judging(parser: ArgumentParser, run: str) -> None:
 
 def _settings(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--settings", type=Path, metavar="FILE", help="a course's lessons and points"
+        "--settings", type=Path, metavar="FILE", help="a course's lessons, given lessons and points"
     )
 
 

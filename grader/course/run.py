@@ -29,7 +29,7 @@ from grader.course.roster import learners_of, read_roster, rows_by_id
 from grader.errors import BadInput
 from grader.intake.platforms import attempts_at
 from grader.judge.cache import Cache
-from grader.kit.locate import live, open_kit, read_settings
+from grader.kit.locate import given_with, live, open_kit, read_settings
 from grader.result import LearnerResult, Results
 
 LISTED = 10
@@ -71,6 +71,7 @@ def _run(request: Request, progress: Progress) -> tuple[Results, list[str]]:
     kit = live(open_kit(files["kit"], read_settings(files["settings"])), "Grading a class")
     reported = old.reported if old and old.has_options and "settings" not in request.files else []
     ids = assignment.choose_lessons(kit, [*reported, *request.lessons], folder)
+    given_with(kit, ids)  # refuses to count a lesson that was handed out solved
     people = read_roster(files["roster"]) if files["roster"] else []
     known = {one.id for one in [*handins.attempts, *(old.attempts if old else ())]}
     known |= {id for person in people for id in person.ids}

@@ -35,6 +35,10 @@ class Kit(ABC):
     ids: list[str]
     course: list[str] | None = None
     """The lessons that the settings choose, if they do."""
+    given: Sequence[str] = ()
+    """The lessons that a handout holds solved. They never count."""
+    gives_earlier = False
+    """Whether all that the counted lessons build on is given too."""
     settings: str = ""
     has_reference: bool
     """For choosing words. A handout has neither the reference nor hidden cases."""
@@ -97,7 +101,8 @@ class Kit(ABC):
 
     def select(self, names: Sequence[str] | None) -> list[str]:
         """Return the lessons that these names mean, in order. None means the whole course."""
-        chosen = {self.lesson_id(name) for name in names or self.course or self.ids}
+        course = self.course or [id for id in self.ids if id not in self.given]
+        chosen = {self.lesson_id(name) for name in names or course}
         return [id for id in self.ids if id in chosen]
 
     def exercise(self, name: str) -> Exercise:

@@ -76,7 +76,8 @@ class LiveKit(Kit):
         if fault := self.lesson(id).fault:
             raise GraderFault(fault)
         with _blaming_kit(f"read the solution of {id}"):
-            return make_stub(self.solution(id), self.lesson(id).provided)
+            names = [exercise.name for exercise in self.lesson(id).exercises]
+            return make_stub(self.solution(id), self.lesson(id).provided, names)
 
     def reference(self, lesson: str, name: str) -> Callable[..., Any]:
         if lesson not in self.ids:

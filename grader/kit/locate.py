@@ -64,6 +64,7 @@ def live(kit: Kit, task: str) -> LiveKit:
 
 class Settings(Struct, forbid_unknown_fields=True):
     lessons: Annotated[list[int | str], Meta(min_length=1)] | None = None
+    given: list[int | str] | bool = False
     points: dict[str, Annotated[int, Meta(ge=1, le=10**6)]] = {}
 
 
@@ -80,14 +81,45 @@ def apply_settings(kit: Kit, text: str) -> None:
         settings = msgspec.toml.decode(text, type=Settings)
     except msgspec.DecodeError as error:
         raise BadInput(
-            f"The settings cannot be used: {error}. They may hold `lessons = [1, 2]`, and "
-            "whole numbers under [points]."
+            f"The settings cannot be used: {error}. They may hold `lessons = [3, 4]`, "
+            "`given = [2]` or `given = true`, and whole numbers under [points]."
         ) from error
     if settings.lessons:
         kit.course = kit.select([str(name) for name in settings.lessons])
+    if settings.given is True:
+        kit.gives_earlier = True
+    elif settings.given:
+        kit.given = kit.select([str(name) for name in settings.given])
+    if not kit.select(None):
+        raise BadInput("The settings give every lesson, so none would count. Shorten `given`.")
+    if kit.course:
+        given_with(kit, kit.course)
     if "default" in settings.points:
         for exercise in (one for id in kit.ids for one in kit.lesson(id).exercises):
             exercise.points = settings.points["default"]
     for name in sorted(settings.points.keys() - {"default"}):
         kit.exercise(name).points = settings.points[name]
     kit.settings = text
+
+
+def given_with(kit: Kit, counted: list[str]) -> list[str]:
+    """The lessons that are handed out solved where these count. None may be both."""
+    given = set(kit.given)
+    if kit.gives_earlier:
+        course = kit.course or counted
+        given |= _built_on(kit, course) - set(course)
+    if both := given.intersection(counted):
+        raise BadInput(
+            f"{min(both)} cannot count, because `given` in the settings hands it out solved. "
+            "Take it out of `given`, or out of the lessons that count."
+        )
+    if kit.gives_earlier:
+        given = {*kit.given, *_built_on(kit, counted)} - {*counted, *(kit.course or ())}
+    return [id for id in kit.ids if id in given]
+
+
+def _built_on(kit: Kit, ids: list[str]) -> set[str]:
+    found = list(ids)
+    for id in found:
+        found += {kit.lesson_id(name) for name in kit.lesson(id).builds_on}.difference(found)
+    return set(found)

@@ -1,9 +1,11 @@
 """A kit that holds only recorded public cases: no reference, no mistake's code, no generator."""
 
 import hashlib
+import json
 import pickle
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,6 +19,7 @@ from grader.runtime.wire import decode
 
 FOLDER = "recorded"
 DEMOS = "demos.bin"
+COURSE = "course.json"
 DIGITS = 8  # right answers to earlier exercises differ only beyond these
 Answers = dict[str, dict[bytes, bytes]]
 """What the demos need of lessons that were left out: by function, then by `call_key`."""
@@ -25,6 +28,7 @@ Answers = dict[str, dict[bytes, bytes]]
 class Recording(NamedTuple):
     lesson: Lesson
     stub: str
+    """For a given lesson, its solution."""
     checks: dict[str, bytes]
     """By exercise, packed apart so that only those in use are read."""
 
@@ -37,6 +41,9 @@ class RecordedKit(Kit):
     def __init__(self, root: Path) -> None:
         self.root = root
         self.ids = sorted(path.stem for path in (root / FOLDER).glob("*.pickle"))
+        if (path := root / FOLDER / COURSE).exists():
+            with _reading(path):
+                self.course, self.given = json.loads(path.read_bytes())
         self._recordings: dict[str, Recording] = {}
         self._checks: dict[Exercise, list[list[Check]]] = {}
 
@@ -77,10 +84,8 @@ class RecordedKit(Kit):
     def _recording(self, id: str) -> Recording:
         if id not in self._recordings:
             path = self.root / FOLDER / f"{id}.pickle"
-            try:
+            with _reading(path):
                 self._recordings[id] = pickle.loads(path.read_bytes())
-            except Exception as error:
-                raise GraderFault(f"{path} is damaged. Get a new copy of it.") from error
         return self._recordings[id]
 
     def _recorded(self, exercise: Exercise) -> list[list[Check]]:
@@ -90,15 +95,32 @@ class RecordedKit(Kit):
         return self._checks[exercise]
 
 
-def record(kit: LiveKit, ids: Sequence[str], root: Path, answers: Answers) -> None:
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        raise GraderFault(f"{path} is damaged. Get a new copy of it.") from error
+
+
+def record(
+    kit: LiveKit,
+    ids: Sequence[str],
+    root: Path,
+    answers: Answers,
+    counted: Sequence[str] = (),
+    given: Sequence[str] = (),
+) -> None:
+    """Each exercise keeps the points that the settings gave it."""
     (root / FOLDER).mkdir(parents=True)
+    (root / FOLDER / COURSE).write_text(json.dumps([counted or ids, given]), encoding="utf-8")
     (root / FOLDER / DEMOS).write_bytes(zlib.compress(pickle.dumps(answers)))
     for id in ids:
         lesson = kit.lesson(id)
         bare = replace(lesson)
         bare.id, bare.exercises = id, [_without_code(exercise) for exercise in lesson.exercises]
         checks = {exercise.name: _record_checks(kit, exercise) for exercise in lesson.exercises}
-        recording = Recording(bare, kit.stub(id), checks)
+        recording = Recording(bare, kit.solution(id) if id in given else kit.stub(id), checks)
         (root / FOLDER / f"{id}.pickle").write_bytes(pickle.dumps(recording))
 
 

@@ -65,11 +65,13 @@ class Upkeep:
         path = self.folder / source.path if source else self._usual_path(id)
         if source and path.stem != id:
             raise BadInput(f"Your {id} is in {source.path}. Move it, then run `grade update`.")
+        state = "the given solution" if self._is_given(id) else "a stub"
         if source and self._is_untouched(id, source, stub):
-            return f"{path.name} is an untouched stub already."
+            untouched = state if self._is_given(id) else "an untouched stub"
+            return f"{path.name} is {untouched} already."
         backup = self._back_up(path) if path.exists() else None
         self._write(id, stub, path)
-        return f"{path.name} is a stub again." + (f" Your work is in {backup}" if backup else "")
+        return f"{path.name} is {state} again." + (f" Your work is in {backup}" if backup else "")
 
     def update(self) -> Iterator[Line]:
         work = work_in(self.folder).read(self.kit)
@@ -91,6 +93,9 @@ class Upkeep:
                 yield from _spec_changes(source, issued or self._spec_in(id, source), stub)
                 replace_file(record, stub)
 
+    def _is_given(self, id: str) -> bool:
+        return id in self.kit.given and not self.kit.has_reference
+
     def _is_untouched(self, id: str, source: Source, stub: str) -> bool:
         if source.is_notebook:  # a note in a text cell is work too
             return read_cells((self.folder / source.path).read_bytes()) == self._cells(id, stub)
@@ -98,6 +103,8 @@ class Upkeep:
 
     def _spec_in(self, id: str, source: Source) -> str:
         """Where no stub was recorded, as in a clone, the file's docstrings are the old spec."""
+        if self._is_given(id):
+            return self.kit.stub(id)
         try:
             return make_stub(Outline(source).text, self.kit.lesson(id).provided)
         except SyntaxError:

@@ -82,15 +82,8 @@ def gradescope_zip(kit: LiveKit, flags: list[str], seed: int | None, target: Pat
     replace_file(target, packed.getvalue())
 
 
-def classroom50_folder(kit: LiveKit, flags: list[str], seed: int | None, target: Path) -> None:
-    """Learners can read an autograder there, so unless a seed is given each run draws its own."""
-    flags = flags if seed is None else [*flags, f"--seed={seed}"]
-    with building(target) as folder:
-        _bundle(kit, folder)
-        replace_file(folder / "autograder.py", template("classroom50", flags=flags))
-
-
 def _bundle(kit: LiveKit, folder: Path) -> None:
+    """With the solutions and the checks, so only for a platform that keeps them from learners."""
     copy_engine(folder / "lmkata")
     for path in kit_files(kit.root):
         replace_file(folder / "lmkata" / KIT / path.relative_to(kit.root), path.read_bytes())

@@ -1,24 +1,32 @@
-"""The learners' repository: stubs, the engine and recorded public cases, and no reference."""
+"""The learners' repository: stubs, the engine and recorded public cases, and no reference.
 
-import ast
+A lesson that the settings give is there solved.
+"""
+
 import inspect
 import shutil
-from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from grader.errors import BadInput
 from grader.kit.live import LiveKit
+from grader.kit.locate import given_with
 from grader.kit.recorded import Answers, RecordedKit, call_key, record
 from grader.learner.demos import OPTIONS, Function, Reference, find_demo, lesson_of, run_demo
 from grader.learner.workspace import Upkeep
 from grader.publish.bundles import CACHES, KIT, building, copy_engine, template
+from grader.publish.leaks import refuse_leaks
+from grader.reports.platforms import CLASSROOM_VARIABLES
 from grader.runtime.calls import isolated
 from grader.runtime.wire import encode
 from grader.writing import replace_file
 
-SHIPPED = ("demos", "corpora")
+
+class Contents(NamedTuple):
+    counted: list[str]
+    given: list[str]
+    uncounted: list[str]
+    """The stubs of lessons that the others need."""
 
 
 def with_prerequisites(kit: LiveKit, chosen: list[str]) -> list[str]:
@@ -32,20 +40,36 @@ def with_prerequisites(kit: LiveKit, chosen: list[str]) -> list[str]:
     return kit.select(needed)
 
 
-def make_handout(kit: LiveKit, ids: list[str], notebooks: bool, target: Path) -> None:
-    if leak := next(leaks(kit, kit.ids), None):
-        raise BadInput(f"{leak} Learners would get it, so no handout was made.")
+def make_handout(kit: LiveKit, counted: list[str], notebooks: bool, target: Path) -> Contents:
+    given = given_with(kit, counted)
+    ids = with_prerequisites(kit, [*counted, *given])
+    contents = Contents(counted, given, [id for id in ids if id not in (*counted, *given)])
+    refuse_leaks(kit, ids, given)
     with building(target) as folder:
         copy_engine(folder)
         answers: Answers = {}
         if (kit.root / "demos").is_dir():
             _add_demos(kit, ids, folder / KIT, answers)
-        record(kit, ids, folder / KIT, answers)
+        record(kit, ids, folder / KIT, answers, counted, given)
         Upkeep(folder, RecordedKit(folder / KIT)).create(notebooks)
-        first = f"{ids[0]}{'.ipynb' if notebooks else '.py'}"
-        replace_file(folder / "README.md", template("handout_readme", first=first))
+        first = next(id for id in ids if id not in given) + (".ipynb" if notebooks else ".py")
+        readme = template("handout_readme", first=first, **contents._asdict())
+        replace_file(folder / "README.md", readme)
         replace_file(folder / ".github/workflows/check.yml", template("handout_workflow"))
         replace_file(folder / ".gitignore", template("handout_gitignore"))
+    return contents
+
+
+def make_classroom50(kit: LiveKit, counted: list[str], flags: list[str], target: Path) -> None:
+    """Anyone can read an autograder there, so it holds no more than a handout does."""
+    ids = with_prerequisites(kit, counted)
+    refuse_leaks(kit, ids, [])
+    points = sum(exercise.points for id in counted for exercise in kit.lesson(id).exercises)
+    script = template("classroom50", flags=flags, points=points, variables=CLASSROOM_VARIABLES)
+    with building(target) as folder:
+        copy_engine(folder / "lmkata")
+        record(kit, ids, folder / "lmkata" / KIT, {}, counted)
+        replace_file(folder / "autograder.py", script)
 
 
 def _add_demos(kit: LiveKit, ids: list[str], root: Path, answers: Answers) -> None:
@@ -58,28 +82,6 @@ def _add_demos(kit: LiveKit, ids: list[str], root: Path, answers: Answers) -> No
         elif _lessons_used(kit, id).difference(ids):
             with isolated():
                 run_demo(_Recording(kit, id, ids, answers), {}, None)
-
-
-def leaks(kit: LiveKit, ids: list[str]) -> Iterator[str]:
-    """It finds a function that was copied as it is, and not one that was rewritten."""
-    answers = [(id, *answer) for id in ids for answer in _last_lines(kit, id)]
-    for id, name, _ in answers:
-        if name in kit.lesson(id).provided:
-            yield f"{name} is an exercise, but it is provided, so its stub is solved."
-    paths = (path for folder in SHIPPED for path in sorted((kit.root / folder).rglob("*")))
-    for path in paths:
-        if path.is_file() and b"def " in (content := path.read_bytes()):
-            for _, name, last in answers:
-                if f"def {name}(".encode() in content and last.encode() in content:
-                    yield f"{path.relative_to(kit.root)} holds the solution of {name}."
-
-
-def _last_lines(kit: LiveKit, id: str) -> Iterator[tuple[str, str]]:
-    """Each exercise, with the line on which its solution's last statement begins."""
-    lines = kit.solution(id).splitlines()
-    for node in kit.tree(id).body:
-        if isinstance(node, ast.FunctionDef) and node.name in kit.exercise_names[id]:
-            yield node.name, lines[node.body[-1].lineno - 1].strip()
 
 
 class _Recording(Reference):

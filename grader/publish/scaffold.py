@@ -7,9 +7,12 @@ from grader.errors import BadInput
 from grader.intake.files import files_at
 from grader.intake.sources import read_source
 from grader.kit.live import LiveKit
+from grader.kit.locate import builtin_root
 from grader.publish.bundles import template
 from grader.runtime.source import Outline
 from grader.writing import replace_file, require_unused
+
+PYTEST_SETTINGS = ("pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg")
 
 
 def new_lesson(root: Path, topic: str) -> list[Path]:
@@ -35,7 +38,16 @@ def new_lesson(root: Path, topic: str) -> list[Path]:
     replace_file(solution, template("lesson_solution", **values))
     replace_file(checks, template("lesson_checks", **values))
     replace_file(stub, LiveKit(root).stub(id))
+    _set_up_pytest(root)
     return [solution, checks]
+
+
+def _set_up_pytest(root: Path) -> None:
+    """An author's own files are left alone."""
+    if not (root / "conftest.py").exists():
+        replace_file(root / "conftest.py", template("conftest"))
+    if not any((root / name).exists() for name in PYTEST_SETTINGS):
+        replace_file(root / "pytest.ini", template("pytest_ini"))
 
 
 def write_stubs(kit: LiveKit, ids: list[str]) -> None:
@@ -47,3 +59,5 @@ def write_stubs(kit: LiveKit, ids: list[str]) -> None:
             raise BadInput(f"{path} holds someone's work, so nothing was written. Move it first.")
     for id, path in paths.items():
         replace_file(path, texts[id])
+    if kit.root != builtin_root():
+        _set_up_pytest(kit.root)

@@ -11,7 +11,7 @@ from grader.kit.declare import Exercise, Lesson
 from grader.kit.live import LiveKit
 from grader.kit.stubs import name_of
 from grader.learner.demos import find_demo
-from grader.publish.handout import leaks
+from grader.publish.leaks import leaks
 from grader.runners.base import Runner
 from grader.runners.here import LiveRunner
 
@@ -27,7 +27,11 @@ def problems(kit: LiveKit, runner: Runner, id: str, seeds: int) -> Iterator[str]
 
 def _problems(kit: LiveKit, runner: Runner, id: str, seeds: int) -> Iterator[str]:
     lesson = kit.lesson(id)
-    if found := [lesson.fault] if lesson.fault else [*_declaration(kit, lesson), *leaks(kit, [id])]:
+    if (
+        found := [lesson.fault]
+        if lesson.fault
+        else [*_declaration(kit, lesson), *leaks(kit, [id], [id])]
+    ):
         yield from found
         return
     if (kit.root / "demos" / f"{id}.py").is_file():

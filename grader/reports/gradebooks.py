@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import codecs
 import csv
 import io
 import re
+from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,15 +17,26 @@ from grader.reports.tables import as_cell
 from grader.result import TOTAL, LearnerResult, Results, learner_result
 
 CANVAS_ASSIGNMENT = re.compile(r"(.*) \((\d+)\)")
-FREE_TEXT = {"student", "firstname", "lastname", "full name", "online text"}
+CANVAS_IDENTITY = (
+    *("student", "lastname", "firstname", "id", "sis user id", "sis login id"),
+    *("integration id", "root account", "section"),
+)
+"""In the order that Canvas demands."""
+NO_DATE = "-"  # Moodle reads it back, and it is no formula
+MOODLE_DATE = re.compile(r"^'?-$|\d{4}|\d:\d\d")
+NUMBER = re.compile(r"(?P<whole>\d+|\d{1,3}(?:[.,' ]\d{3})+?)(?:(?P<mark>[.,])(?P<part>\d+))?")
+THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
 
 class Gradebook(NamedTuple):
     table: Table
     grade: int
     """The position of the column to fill in."""
+    kept: list[int]
+    """The columns that the platform needs. Any other could overwrite newer grades or feedback."""
     preamble: list[list[str]]
     rows: list[Row]
+    encoding: str
 
 
 class Row(NamedTuple):
@@ -37,6 +50,8 @@ class Filled(NamedTuple):
     content: bytes
     written: int
     left_out: list[str]
+    advice: str
+    """For when nothing was written."""
 
 
 def read_canvas(path: Path, column: str | None) -> Gradebook:
@@ -53,13 +68,15 @@ def read_canvas(path: Path, column: str | None) -> Gradebook:
         titles = "; ".join(found[0] for found in assignments.values()) or "none, so create it first"
         raise BadInput(f"Name one assignment with --column. {path} has: {titles}.")
     [grade] = wanted
-    student = table.column("student") or 0
-    points = [row for _, row in table.rows if as_key(row[student]) == "points possible"]
+    identity = _columns(table, *CANVAS_IDENTITY)
+    points = [row for _, row in table.rows if as_key(row[identity[0]]) == "points possible"]
     if not points:
         raise BadInput(f"{path} has no row of Points Possible. Export it from Canvas again.")
-    keys = [table.column(name) for name in ("id", "sis user id", "sis login id")]
-    rows = [Row(row, _cells(row, keys), points[0][grade]) for _, row in table.rows]
-    return Gradebook(table, grade, points, rows)
+    if THOUSANDS.fullmatch(maximum := points[0][grade].strip()):
+        raise _ambiguous(maximum)
+    keys = _columns(table, "id", "sis user id", "sis login id")
+    rows = [Row(row, _ids(row, keys), maximum) for _, row in table.rows]
+    return Gradebook(table, grade, [*identity, grade], points, rows, _encoding(path))
 
 
 def read_moodle(path: Path, column: str | None) -> Gradebook:
@@ -68,13 +85,41 @@ def read_moodle(path: Path, column: str | None) -> Gradebook:
     wanted = f"{column or 'Grade'}. If it is in another language, name that column with --column"
     table = read_table(path, lambda cells: name in cells, wanted)
     grade = table.column(name) or 0
-    keys = [table.column(name) for name in ("id number", "username", "email address")]
+    keys = _columns(table, "id number", "username", "email address")
     id, maximum = table.column("identifier") or 0, table.column("maximum grade") or grade + 1
     rows = [
-        Row(row, [re.sub(r"\D", "", row[id]), *_cells(row, keys)], [*row, ""][maximum])
+        Row(
+            row, [*re.findall(r"\d+|$", row[id])[:1], *_ids(row, keys)], [*row, ""][maximum].strip()
+        )
         for _, row in table.rows
     ]
-    return Gradebook(table, grade, [], rows)
+    if table.column("scale") is not None or any("\n" in row.maximum for row in rows):
+        raise BadInput(
+            "This assignment is graded on a scale, which a score cannot be turned into. In Moodle, "
+            "set its grade type to Point, and download the worksheet again."
+        )
+    for row in rows if name == "grade" else ():  # in English, a comma is no decimal mark
+        if "," in row.maximum and THOUSANDS.fullmatch(row.maximum):
+            raise _ambiguous(row.maximum)
+    modified = _columns(table, "last modified (grade)") or [
+        at
+        for at in range(grade + 2, len(table.header))
+        if all(MOODLE_DATE.search(row.cells[at]) for row in rows)
+    ]
+    kept = sorted({id, *_columns(table, "full name"), grade, *modified})
+    return Gradebook(table, grade, kept, [], rows, _encoding(path))
+
+
+def _ambiguous(maximum: str) -> BadInput:
+    return BadInput(
+        f"The assignment's maximum, {maximum}, may hold thousands or decimals. Write it as 1000 or "
+        "as 1.00, or use the file as you downloaded it."
+    )
+
+
+def _encoding(path: Path) -> str:
+    """The upload has a byte-order mark only if the download had one."""
+    return "utf-8-sig" if path.read_bytes().startswith(codecs.BOM_UTF8) else "utf-8"
 
 
 def for_lessons(results: Results, names: list[str] | None) -> list[LearnerResult]:
@@ -102,55 +147,101 @@ def for_lessons(results: Results, names: list[str] | None) -> list[LearnerResult
 
 def fill(book: Gradebook, learners: list[LearnerResult], platform: str) -> Filled:
     """Only those with a total get a row, so no grade in the gradebook is ever blanked."""
-    written: dict[int, list[str]] = {}
-    left_out = []
+    written: dict[int, str] = {}
+    left_out, advice = [], "Is it the right course?"
     for learner, places in zip(learners, _places(book, learners, platform)):
-        if learner.score is None:
+        free = [at for at in places if at not in written]
+        if learner.platform == "canvas" and learner.id.startswith("anon_") and not places:
+            left_out.append(f"{learner.id} (anonymous)")
+            advice = (
+                "Canvas hides who is who while an assignment is graded anonymously. Turn that off, "
+                "download the submissions again, and grade them into a new folder."
+            )
+        elif learner.score is None:
             left_out.append(f"{learner.id} ({learner.status.replace('_', ' ')})")
-        elif len(places) != 1 or places[0] in written:
+        elif not free:
             left_out.append(f"{learner.id} (no row of their own in the gradebook)")
-        elif (row := book.rows[places[0]]).cells[book.grade].strip().upper() == "EX":
-            left_out.append(f"{learner.id} (excused)")
         else:
-            named = zip(book.table.header, row.cells)
-            cells = [as_cell(cell) if as_key(name) in FREE_TEXT else cell for name, cell in named]
-            cells[book.grade] = _scaled(learner.score / learner.max_score, row.maximum)
-            written[places[0]] = cells
+            for at in free:
+                if (row := book.rows[at]).cells[book.grade].strip().upper() == "EX":
+                    left_out.append(f"{learner.id} (excused)")
+                else:
+                    written[at] = _scaled(learner.score / learner.max_score, row.maximum)
+    return Filled(_upload(book, written), len(written), left_out, advice)
+
+
+def _upload(book: Gradebook, grades: dict[int, str]) -> bytes:
+    delimiter = ";" if book.table.delimiter == ";" else ","
+    rows = [book.table.header, *book.preamble]
+    for at, grade in sorted(grades.items()):
+        rows.append(book.rows[at].cells.copy())
+        rows[-1][book.grade] = grade
     file = io.StringIO()
-    rows = [book.table.header, *book.preamble, *(written[at] for at in sorted(written))]
-    csv.writer(file, delimiter=book.table.delimiter).writerows(rows)
-    return Filled(file.getvalue().encode("utf-8-sig"), len(written), left_out)
+    csv.writer(file, delimiter=delimiter).writerows(
+        [row[at] if row[at] == NO_DATE else as_cell(row[at], delimiter) for at in book.kept]
+        for row in rows
+    )
+    return file.getvalue().encode(book.encoding)
 
 
 def _places(book: Gradebook, learners: list[LearnerResult], platform: str) -> list[list[int]]:
-    """The rows that each learner could be. An id from this platform's download is its own id."""
+    """Each learner's row, or a group's rows. An id from this platform's download is its own."""
     own: dict[str, list[int]] = {}
     every: dict[str, list[int]] = {}
     for at, row in enumerate(book.rows):
         own.setdefault(row.ids[0], []).append(at)
         for id in {id.casefold() for id in row.ids if id}:
             every.setdefault(id, []).append(at)
-    column = book.table.column("group")
-    groups = set() if column is None else {row.cells[column].strip() for row in book.rows} - {""}
+    names = Counter(_as_folder(one.name) for one in learners if one.platform == "moodle")
+    groups = _groups(book, set(names)) if platform == "moodle" else {}
 
     def places(learner: LearnerResult) -> list[int]:
         if learner.platform != platform:
-            return every.get(learner.id.casefold(), [])
-        return [] if learner.name in groups else own.get(learner.id, [])  # a group's id is nobody's
+            rows = every.get(learner.id.casefold(), [])
+        elif alike := groups.get(name := _as_folder(learner.name)):  # its number is nobody's
+            return [*alike.values()].pop() if len(alike) == names[name] == 1 else []
+        else:
+            rows = own.get(learner.id, [])
+        return rows if len(rows) == 1 else []
 
     return [*map(places, learners)]
 
 
-def _cells(row: list[str], columns: list[int | None]) -> list[str]:
-    return [row[at].strip() for at in columns if at is not None]
+def _groups(book: Gradebook, names: set[str]) -> dict[str, dict[str, list[int]]]:
+    """The members' rows, by a group's name in a download and then by its true name."""
+    column = book.table.column("group")
+    if column is None and book.table.column("grade") is None:
+        # In any language, it stands between the learner's name and the grade.
+        between = ((at, row.cells[at]) for at in range(2, book.grade) for row in book.rows)
+        column = next((at for at, cell in between if cell and _as_folder(cell) in names), None)
+    groups: dict[str, dict[str, list[int]]] = {}
+    for at, row in enumerate(book.rows):
+        if column is not None and (name := row.cells[column].strip()):
+            groups.setdefault(_as_folder(name), {}).setdefault(name, []).append(at)
+    return groups
+
+
+def _as_folder(name: str) -> str:
+    """In a download, Moodle makes underscores spaces, and drops what no file's name can hold."""
+    return as_key(re.sub(r"""[&<>"`|':\\/]""", "", name))
+
+
+def _columns(table: Table, *names: str) -> list[int]:
+    return [at for name in names if (at := table.column(name)) is not None]
+
+
+def _ids(row: list[str], columns: list[int]) -> list[str]:
+    """A spreadsheet may have saved 1111 as 1111.0."""
+    return [re.sub(r"^(\d+)\.0+$", r"\1", row[at].strip()) for at in columns]
 
 
 def _scaled(share: float, maximum: str) -> str:
-    """Written with the decimal mark that the gradebook itself uses."""
-    found = re.fullmatch(r"(\d[\d.,\s]*?)(?:([.,])(\d{1,2}|0{4,}))?", maximum.strip())
-    top = float(re.sub(r"\D", "", found[1]) + "." + (found[3] or "0")) if found else 0
+    """With the gradebook's own decimal mark, and digits enough never to pass the maximum."""
+    found = NUMBER.fullmatch(" ".join(maximum.split()))
+    top = float(re.sub(r"\D", "", found["whole"]) + "." + (found["part"] or "0")) if found else 0
     if not found or not top:
         raise BadInput(
             f"The assignment's maximum is '{maximum}'. Give it a number of points above 0."
         )
-    return f"{share * top:.2f}".replace(".", found[2] or ".")
+    digits = max(2, len((found["part"] or "").rstrip("0")))
+    return f"{share * top:.{digits}f}".replace(".", found["mark"] or ".")

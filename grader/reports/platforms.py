@@ -49,11 +49,13 @@ def _test(lesson: LessonResult, exercise: ExerciseResult) -> dict[str, Any]:
 
 
 def classroom50(learner: LearnerResult) -> dict[str, Any]:
+    """Every test needs a number there, so the name of one that was not graded gives the reason."""
     tests = [
         {
-            "test-name": f"{lesson.id}.{exercise.name}",
+            "test-name": f"{lesson.id}.{exercise.name}"
+            + (f" (not graded: {one_line(exercise.message)})" if exercise.score is None else ""),
             "passed": exercise.status == "passed",
-            "score": exercise.score,
+            "score": exercise.score or 0,
             "max-score": exercise.max_score,
         }
         for lesson in learner.lessons
@@ -65,7 +67,7 @@ def classroom50(learner: LearnerResult) -> dict[str, Any]:
         "review": os.environ.get("REVIEW_URL") or given["commit"],
         "assignment_type": "individual",  # the runner stamps the true one, and the commit's time
         "datetime": f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}",
-        "score": learner.score or 0,
+        "score": sum(exercise.score or 0 for exercise in learner.exercises),
         "max-score": learner.max_score,
         "tests": tests,
     }

@@ -9,20 +9,21 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 from grader.reports.text import one_line, printable
 from grader.result import LearnerResult, Results, Status
 
-# A spreadsheet set to semicolons starts a new cell at each one, even inside our quotes.
-FORMULA = re.compile(r"(^|;)(?=[\s\"]*[=+\-@＝＋－＠])")
+FORMULA = r"(?=[\s\"]*[=+\-@＝＋－＠])"
 JUNIT_TAGS: dict[Status, str] = {"error": "error", "ungraded": "skipped"}
 JUNIT_COUNTS = {"failures": "failure", "errors": "error", "skipped": "skipped"}
 
 
-def as_cell(text: str) -> str:
-    return FORMULA.sub(r"\1'", one_line(text))
+def as_cell(text: str, delimiter: str = ",") -> str:
+    """A spreadsheet set to the other delimiter starts a cell at each, even inside quotes."""
+    other = ";" if delimiter == "," else ","
+    return re.sub(f"(^|{other}){FORMULA}", r"\1'", one_line(text))
 
 
 def grades_csv(results: Results) -> bytes:
     file = io.StringIO()
     lessons = results.learners[0].lessons
-    columns = [f"{lesson.id}.{e.name}" for lesson in lessons for e in lesson.exercises]
+    columns = [as_cell(f"{lesson.id}.{e.name}") for lesson in lessons for e in lesson.exercises]
     csv.writer(file).writerow(
         ["id", "name", "status", "late", "score", "max_score", "adjusted", *columns]
     )

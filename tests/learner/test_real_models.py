@@ -207,7 +207,7 @@ def test_a_dead_connection_gets_one_line_with_the_way_out(offline):
 
 
 def test_an_outdated_extra_is_named(tmp_path):
-    write(tmp_path, {"tokenizers-0.23.3.dist-info/METADATA": "Name: tokenizers\nVersion: 0.23.3\n"})
+    write(tmp_path, {"tokenizers-0.13.3.dist-info/METADATA": "Name: tokenizers\nVersion: 0.13.3\n"})
     line = refusal(16, env={"PYTHONPATH": str(tmp_path)})
     assert line.endswith("pip install --upgrade tokenizers")
 

@@ -12,6 +12,7 @@ import sysconfig
 import tomllib
 import zipfile
 import zlib
+from pathlib import Path
 
 import pytest
 import yaml
@@ -77,9 +78,10 @@ def test_a_handout_works_from_its_own_workflow_and_holds_no_reference(tmp_path, 
     [script] = scripts(yaml.safe_load(workflow.read_text())["jobs"]["check"]["steps"])
     assert script.removesuffix(" --all") in (folder / "README.md").read_text()
     said = " ".join(shell(script, folder, GITHUB_STEP_SUMMARY=str(tmp_path / "summary")).split())
-    assert "Only the public checks" in said and "stands first in the dict" in said
-    assert "Advisory score: 46/50" in (tmp_path / "summary").read_text()
-    assert "Hint 1" in shell(".venv/bin/grade hint", folder)
+    assert "Only the public checks" in said
+    assert "stands first in the dict" in " ".join(shell(".venv/bin/grade -l 2", folder).split())
+    assert "Advisory score: 20/20" in (tmp_path / "summary").read_text()
+    assert "Hint 1" in shell(".venv/bin/grade hint -l 2", folder)
     assert "the " in shell(".venv/bin/grade demo 3", folder)
     assert "not in this copy" in shell(".venv/bin/grade compare normalize", folder)
     for args in ("--seed 1", "demo 3 --reference", "compare normalize --solution", "kit check"):
@@ -135,6 +137,10 @@ def test_gradescope(tmp_path, shell):
 
 def test_classroom50(tmp_path, shell):
     grade("export", "classroom50", "--out", tmp_path / "bundle", "-l", 2)
+    published = [path for path in (tmp_path / "bundle").rglob("*") if path.is_file()]
+    everything = b"".join(map(Path.read_bytes, published))
+    assert b"max(sorted(row)" not in everything and b"key=row.get" not in everything
+    assert "seed" not in (tmp_path / "bundle/autograder.py").read_text()
     forged = {"result.json": '{"score": 30}', f"exercises/{PROBABILITIES}.py": TIE}
     clone = write(tmp_path / "clone", forged | PLANTED)
     given = {"CLASSROOM": "lm", "ASSIGNMENT": "hw", "SUBMISSION_TAG": "submit/1", "OWNER": "a"}
@@ -157,10 +163,28 @@ def test_classroom50(tmp_path, shell):
     }
 
 
-def test_classroom50_records_no_mark_where_none_is_fair(tmp_path):
-    write(tmp_path, {f"{PROBABILITIES}.py": b"\0"})
-    done = grade("check", tmp_path, "--format", "classroom50", code=3)
-    assert done.stdout == "" and "UTF-16" in done.stderr
+def test_classroom50_is_told_why_work_was_not_graded(tmp_path):
+    write(tmp_path, {f"{PROBABILITIES}.py": b"\0"} | solved(COUNTING))
+    done = grade("check", tmp_path, "-l", 1, "-l", 2, "--format", "classroom50")
+    result = json.loads(done.stdout)
+    assert (result["score"], result["max-score"]) == (30, 60)
+    assert result["tests"][-1]["score"] == 0 and "UTF-16" in result["tests"][-1]["test-name"]
+
+
+def test_classroom50_gets_a_result_even_if_the_grader_cannot_start(tmp_path):
+    grade("export", "classroom50", "--out", tmp_path / "bundle", "-l", 2)
+    clone = write(tmp_path / "clone", {"result.json/in-the-way": ""})
+    script = tmp_path / "bundle/autograder.py"
+    no_python = f"import runpy, sys; sys.executable = 'gone'; runpy.run_path({str(script)!r})"
+    subprocess.run([sys.executable, "-c", no_python], cwd=clone, check=True)
+    result = json.loads((clone / "result.json").read_text())
+    assert (result["score"], result["max-score"]) == (0, 30)
+    assert "gone" in result["tests"][0]["test-name"]
+    assert "could not run" in (clone / "release-body.md").read_text()
+
+
+def test_classroom50_takes_no_seed(tmp_path):
+    assert "publishes" in refused("export", "classroom50", "--seed", 1, cwd=tmp_path)
 
 
 @pytest.fixture
@@ -206,7 +230,7 @@ def test_flags_stay_text_in_each_script():
     flags = ["--lesson=a b", "$(x) `y`; 'z\"", "{{ 1 }} <flags>\\", "é😀\n"]
     words = shlex.split(template("gradescope_run", flags=flags), comments=True)
     assert words[words.index("gradescope") + 1 :][: len(flags)] == flags
-    body = ast.parse(template("classroom50", flags=flags)).body
+    body = ast.parse(template("classroom50", flags=flags, points=1, variables={})).body
     assert ast.literal_eval(next(s.value for s in body if isinstance(s, ast.Assign))) == flags
 
 
