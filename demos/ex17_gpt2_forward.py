@@ -43,14 +43,16 @@ def demo(
 
     console.print(heading("GPT-2 writes", "After the prompt, it takes its first choice each time."))
     column = write(console, prompt, 0, "bold")
-    decoder = gpt2.tokenizer.decode_stream()  # holds back a character until all its bytes are in
+    printed = len(ids)
     cache, unseen = empty_cache(gpt2.weights), ids
     started = time.perf_counter()
     for _ in range(tokens):
         logits, cache = gpt2_step(unseen, gpt2.weights, cache)
         unseen = append_greedy(logits, unseen)[-1:]
         ids = ids + unseen
-        column = write(console, decoder.step(ids[-1]) or "", column, "cyan")
+        text = gpt2.tokenizer.decode(ids[printed:], skip_special_tokens=False)
+        if not text.endswith("\N{REPLACEMENT CHARACTER}"):  # else a character lacks some bytes yet
+            column, printed = write(console, text, column, "cyan"), len(ids)
         if gpt2.vocabulary[ids[-1]] == END:
             break
     written = len(ids) - prompt_length

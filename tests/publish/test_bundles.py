@@ -73,12 +73,13 @@ def test_a_handout_works_from_its_own_workflow_and_holds_no_reference(tmp_path, 
     folder = tmp_path / "handout"
     grade("handout", folder, "-l", 3)
     assert sorted(path.stem for path in (folder / "exercises").iterdir()) == [PROBABILITIES, GREEDY]
-    write(folder / "exercises", {f"{PROBABILITIES}.py": TIE} | solved(GREEDY))
+    write(folder / "exercises", solved(PROBABILITIES, GREEDY))
     workflow = folder / ".github/workflows/check.yml"
     [script] = scripts(yaml.safe_load(workflow.read_text())["jobs"]["check"]["steps"])
     assert script.removesuffix(" --all") in (folder / "README.md").read_text()
     said = " ".join(shell(script, folder, GITHUB_STEP_SUMMARY=str(tmp_path / "summary")).split())
     assert "Only the public checks" in said
+    write(folder / "exercises", {f"{PROBABILITIES}.py": TIE})
     assert "stands first in the dict" in " ".join(shell(".venv/bin/grade -l 2", folder).split())
     assert "Advisory score: 20/20" in (tmp_path / "summary").read_text()
     assert "Hint 1" in shell(".venv/bin/grade hint -l 2", folder)

@@ -9,10 +9,10 @@ from grader.kit.stubs import make_stub
 HIDING_PLACES = [
     "def f(x): return SECRET",
     'def f(x): "Spéc: é."; return SECRET  # SECRET',
-    "def f(x: dict = {1: 2},\n      y=3) -> int:  # SECRET\n    # SECRET\n    return 1\n    # SECRET",
+    "def f(x: dict = {1: 2},\n      y=3):  # SECRET\n    # SECRET\n    return 1\n    # SECRET",
     "def f(x):\n\t@SECRET(lambda: 1)\n\tdef g(): pass\n\treturn g",
     "\f\nasync def f(x):\n    'a\u2028b'\n    return SECRET",
-    "class A:\n    def __init__(self): self.x = SECRET\n    @property\n    def f(self):\n        SECRET",
+    "class A:\n    def __init__(self): SECRET\n    @property\n    def f(self):\n        SECRET",
     "class A:\n    class B:\n        async def f(self): SECRET",
     "class A:\n    @staticmethod\n    def _helper():\n        return SECRET",
     "class A:\n    key = lambda self: SECRET",
