@@ -1,4 +1,4 @@
-"""handins/: every attempt, as plain files. One is written once and never changed."""
+"""handins/: every attempt, as plain files. Its files are written once and never changed."""
 
 import hashlib
 import os
@@ -11,6 +11,7 @@ from typing import Any
 
 import msgspec
 from msgspec import field
+from msgspec.structs import replace
 
 from grader.errors import BadInput
 from grader.intake.attempts import Attempt, Facts
@@ -20,6 +21,7 @@ from grader.intake.matching import MAX_TOTAL_CODE, TOO_MUCH, Matching, why_unrea
 from grader.intake.sources import without_outputs
 from grader.kit.base import Kit
 from grader.result import LessonResult
+from grader.writing import replace_file
 
 FOLDER = "handins"
 FACTS = "attempt.json"
@@ -116,20 +118,21 @@ class HandIns:
         if attempt.run == 0:
             attempt.digest = "marks"
         if known := self._attempts.get((attempt.id, attempt.digest)):
+            if attempt.run and attempt.platform == known.platform:
+                _update(known, attempt)
             return known
         is_plain = PLAIN_NAME.fullmatch(attempt.id) and attempt.id == attempt.id.lower()
         learner = self._folder / (attempt.id if is_plain else coded_name(attempt.id))
         place = learner / f"{attempt.run:03}-{attempt.digest[:8]}"
         names = _file_names([path for path, _ in files])
         attempt.paths = {name: path for name, (path, _) in zip(names, files) if name != path}
-        facts = msgspec.json.format(msgspec.json.encode(attempt), indent=1) + b"\n"
         partial = self._folder / ".partial"
         try:
             if partial.exists():
                 shutil.rmtree(partial)
             learner.mkdir(parents=True, exist_ok=True)
             partial.mkdir()
-            for name, (_, data) in zip([FACTS, *names], [("", facts), *files]):
+            for name, (_, data) in zip([FACTS, *names], [("", _facts(attempt)), *files]):
                 (partial / name).write_bytes(data)
             partial.replace(place)
         except OSError as error:
@@ -137,6 +140,17 @@ class HandIns:
         attempt.folder = str(place)
         self._attempts[attempt.id, attempt.digest] = attempt
         return attempt
+
+
+def _facts(attempt: Stored) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(replace(attempt, folder="")), indent=1) + b"\n"
+
+
+def _update(known: Stored, seen: Stored) -> None:
+    """An extension, or a change of group, alters what a platform says of the same files."""
+    if (known.late, known.group) != (seen.late, seen.group):
+        known.late, known.group = seen.late, seen.group
+        replace_file(Path(known.folder, FACTS), _facts(known))
 
 
 def _read(attempt: Attempt, run: int) -> tuple[Stored, list[tuple[str, bytes]]]:

@@ -12,7 +12,7 @@ from grader.course.handins import Stored
 from grader.course.pool import Pool
 from grader.course.roster import Learner
 from grader.errors import GraderFault
-from grader.intake.matching import put_together
+from grader.intake.together import put_together
 from grader.judge.cache import Cache
 from grader.judge.score import unmarked
 from grader.kit.base import Kit

@@ -27,7 +27,7 @@ from grader.course.outputs import write_outputs
 from grader.course.pool import Pool, Terms, local_pool, usable_cores
 from grader.course.roster import learners_of, read_roster, rows_by_id
 from grader.errors import BadInput
-from grader.intake.platforms import attempts_at
+from grader.intake.downloads import Download, download_at
 from grader.judge.cache import Cache
 from grader.kit.locate import given_with, live, open_kit, read_settings
 from grader.result import LearnerResult, Results
@@ -75,12 +75,15 @@ def _run(request: Request, progress: Progress) -> tuple[Results, list[str]]:
     people = read_roster(files["roster"]) if files["roster"] else []
     known = {one.id for one in [*handins.attempts, *(old.attempts if old else ())]}
     known |= {id for person in people for id in person.ids}
-    new = attempts_at(request.download, folder, kit.ids, known) if request.download else []
+    path = request.download
+    new, passed_over = download_at(path, folder, kit.ids, known) if path else Download([], [])
     if not new and not known:
         raise _empty(folder)
     rules_file = adjustments.file_in(folder, files["adjustments"])
 
     remarks = _save(assignment, old, handins, folder)
+    if passed_over:
+        remarks.append(f"Passed over, as no learner's work: {', '.join(map(repr, passed_over))}.")
     if superseded := handins.add(new):
         names = ", ".join(superseded[:LISTED]) + ", ..." * bool(superseded[LISTED:])
         remarks.append(

@@ -1,5 +1,6 @@
 """An attempt: the files that one learner handed in at one time, with the platform's facts."""
 
+import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -8,8 +9,10 @@ from msgspec import Struct
 from grader.errors import BadInput, as_fault
 from grader.intake.entries import Entry, OnDisk, Refused, Unreadable
 from grader.intake.files import files_in, is_source
-from grader.intake.matching import Matching, put_together, stem
+from grader.intake.matching import Matching
+from grader.intake.names import stem
 from grader.intake.sources import read_source
+from grader.intake.together import put_together
 from grader.kit.base import Kit
 from grader.runtime.source import Outline
 from grader.submission import Submission
@@ -26,6 +29,10 @@ class Facts(Struct, omit_defaults=True, forbid_unknown_fields=True):
     late: bool = False
     group: str = ""
     """The same for all who handed in one piece of work together."""
+    label: str = ""
+    """A platform's name for the work, where that is the assignment's title and then the id."""
+    readings: list[str] = []
+    """Where the id is a guess, every id that the platform's name for the work could mean."""
     aliases: list[str] = []
     """What else a roster may know this learner by."""
     doubts: list[str] = []
@@ -40,7 +47,7 @@ class Attempt(Facts, kw_only=True):
     def files(self) -> tuple[list[Entry], str]:
         """The files that could be work, or else why the whole attempt is refused."""
         try:
-            return files_in(self.entries, self.zips), ""
+            return files_in(self.entries, self.zips, strays=self.zips), ""
         except Exception as error:  # whatever it is, the class goes on
             return [], str(error) if isinstance(error, Refused) else as_fault(error)
 
@@ -65,11 +72,14 @@ def _with_imports(file: Entry, folder: Entry) -> list[Entry]:
     """A file, and those beside it that it imports. The others there may be anyone's."""
     entries = [file]
     with suppress(Refused):
-        others = [e for e in folder.children() if is_source(e.name) and e.name != file.name]
-        for entry in entries:
+        others = [e for e in folder.children() if e.is_dir or is_source(e.name)]
+        others = [e for e in others if e.name != file.name]
+        for found in (one for entry in entries for one in files_in([entry], zips=False)):
             with suppress(Unreadable):
-                imported = Outline(read_source(entry.at(entry.name))).imported
-                entries += [e for e in others if stem(e.name) in imported and e not in entries]
+                outline = Outline(read_source(found))
+                names = outline.may_import(stem(e.name) for e in others)
+                wanted = set(names).intersection(re.findall(r"\w+", outline.text))
+                entries += [e for e in others if stem(e.name) in wanted and e not in entries]
     return entries
 
 

@@ -10,7 +10,7 @@ import stat
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any
@@ -19,6 +19,7 @@ MAX_ENTRIES = 200_000
 MAX_LIST = 48 * 2**20  # bytes of the list of entries, which zipfile reads in one go
 MAX_INNER_ZIP = 2**30
 MAX_NAME_PARTS = 100
+MAX_NAME = 255  # as on a disk. Patterns can then take no time over a name
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, NotImplementedError)
 OUTSIDE = ".."
 
@@ -116,7 +117,7 @@ def as_text(name: str) -> str:
 
 class InZip(Entry):
     def __init__(self, name: str, archive: zipfile.ZipFile, info: zipfile.ZipInfo | None) -> None:
-        self.name = name
+        self.name = name if len(name) <= MAX_NAME else f"{name[: MAX_NAME - 41]}~{name[-40:]}"
         self.is_dir = info is None
         self.is_link = bool(info and stat.S_ISLNK(info.external_attr >> 16))
         self.packed_size = info.file_size if info else 0
@@ -188,10 +189,18 @@ def open_zip(entry: Entry) -> Entry:
     top = InZip(entry.name, archive, None)
     for info in archive.infolist():
         # Some Windows tools write backslashes. A name that starts at a root leads outside too.
-        path = re.sub(r"^(/|[A-Za-z]:)", f"{OUTSIDE}/", as_text(info.filename).replace("\\", "/"))
+        path = re.sub(r"^(/|[A-Za-z]:)", f"{OUTSIDE}/", _name_in(info).replace("\\", "/"))
         *folders, name = path.split("/", MAX_NAME_PARTS)
         top.add([part for part in folders if part not in ("", ".")], InZip(name, archive, info))
     return top
+
+
+def _name_in(info: zipfile.ZipInfo) -> str:
+    """macOS writes names in UTF-8 without the flag that says so."""
+    if not info.flag_bits & 0x800 and not info.filename.isascii():
+        with suppress(UnicodeError):
+            return info.filename.encode("cp437").decode()
+    return as_text(info.filename)
 
 
 def _too_many() -> Refused:

@@ -9,14 +9,20 @@ MAX_DEPTH = 20
 MAX_ZIP_DEPTH = 3
 MAX_ZIPS = 50
 MAX_FILES = 500
+MAX_OTHERS = 5000
 MAX_UNPACKED = 2**30
 NOTEBOOKS = (".ipynb", ".ipynb.txt", ".ipynb.json")
 SOURCES = (".py", ".py.txt", *NOTEBOOKS)
-OTHER_ARCHIVES = (".7z", ".rar", ".tar", ".tar.gz", ".tgz")
-DOCUMENTS = (".doc", ".docx", ".html", ".odt", ".pdf", ".rtf", ".txt")
+OTHER_ARCHIVES = (
+    *(".7z", ".rar", ".zipx", ".tar", ".tgz", ".tbz", ".tbz2", ".txz"),
+    *(".gz", ".bz2", ".xz", ".zst", ".lz", ".lzma"),
+)
+PRINTED = (".doc", ".docx", ".odt", ".pages", ".pdf", ".rtf")
+DOCUMENTS = (*PRINTED, ".html", ".txt")
 ANYWHERE = {"__MACOSX", "__pycache__", "node_modules", "site-packages", "dist-packages"}
-IN_WORK = {"grader", "tests"}
+ASIDE = {"solutions", "tests"}
 BESIDE_EXERCISES = {"benchmarks", "build", "corpora", "demos", "docs", "examples", "scripts"}
+BOILERPLATE = ("readme", "license", "thumbs.db", "desktop.ini", "result.json", "results.json")
 ENVIRONMENT_MARKS = {"pyvenv.cfg", "conda-meta"}
 ASSIGNMENT_MARKS = {"assignment.toml", "handins"}
 KIT_MARKS = {"exercises", "corpora", "grader"}
@@ -42,17 +48,21 @@ def files_at(path: Path, zips: bool = True) -> list[Entry]:
     return files_in([OnDisk(path)], zips)
 
 
-def files_in(entries: list[Entry], zips: bool = True) -> list[Entry]:
-    """The files of what was handed in. Where that is one folder or zip, paths start inside it."""
-    walk = Walk(zips)
-    found = walk.entry(entries[0], "", 0) if len(entries) == 1 else walk.folder(entries, "", 0)
-    return list(found)
+def files_in(entries: list[Entry], zips: bool = True, strays: bool = False) -> list[Entry]:
+    """The files of what was handed in. Where that is one folder or zip, paths start inside it.
+
+    With `strays`, also what may be work in the wrong place or, failing all else, the wrong form."""
+    walk = Walk(zips, strays)
+    files = walk.entry(entries[0], "", 0) if len(entries) == 1 else walk.folder(entries, "", 0)
+    found = list(files)
+    return found if any(is_source(file.path) for file in found) else found + walk.unknown[:5]
 
 
 class Walk:
-    def __init__(self, zips: bool) -> None:
-        self._zips = zips
-        self._zip_depth = self._zips_opened = self._files = self._unpacked = 0
+    def __init__(self, zips: bool, strays: bool) -> None:
+        self._zips, self._strays = zips, strays
+        self._zip_depth = self._zips_opened = self._files = self._others = self._unpacked = 0
+        self.unknown: list[Entry] = []
 
     def folder(self, entries: list[Entry], prefix: str, depth: int) -> Iterator[Entry]:
         names = {entry.name for entry in entries}
@@ -66,8 +76,32 @@ class Walk:
             name = entry.name
             if is_zip(name) and ("exercises" in names or not self._zips):
                 continue  # an earlier pack of the same work
-            if not (is_litter(name) or (entry.is_dir and is_other_folder(name, names))):
+            if is_litter(name):
+                self._pass_over(entry, prefix + name, "is hidden, so it is not read. Rename it")
+            elif not (entry.is_dir and is_other_folder(name, names)):
                 yield from self.entry(entry, prefix + name, depth + 1)
+            elif self._strays and name.lower() in ASIDE:
+                yield from self._aside(entry, prefix + name, depth + 1, names)
+
+    def _aside(self, folder: Entry, path: str, depth: int, siblings: set[str]) -> Iterator[Entry]:
+        """A clone's own tests hold sample answers, but only in folders further down."""
+        is_clone = not KIT_MARKS.isdisjoint(siblings)
+        kept = [
+            entry
+            for entry in folder.children()
+            if not entry.name.startswith(("test_", "conftest."))
+            and (is_source(entry.name) or not is_clone)
+        ]
+        yield from self.folder(kept, f"{path}/", depth)
+
+    def _pass_over(self, entry: Entry, path: str, why: str) -> None:
+        name = entry.name
+        if is_litter(name):
+            could_be = is_source(name) and not name.startswith(("._", ".#", "~$"))
+        else:
+            could_be = not name.lower().startswith(BOILERPLATE)
+        if self._strays and could_be:
+            self.unknown.append(Unread(path, why))
 
     def entry(self, entry: Entry, path: str, depth: int) -> Iterator[Entry]:
         inside, path = f"{path}/" if path else "", path or entry.name
@@ -76,10 +110,16 @@ class Walk:
             yield from self.folder(entry.children(), inside, depth)
         elif is_zip(entry.name):
             yield from self._zip(entry, path, inside, depth)
-        elif entry.name.lower().endswith(OTHER_ARCHIVES):
-            yield Unread(path, "is a kind of archive that is not read. Use a zip")
-        elif is_source(path) or is_document(path) or (entry.is_link and "." not in entry.name):
+        elif is_source(path):
             yield entry.at(path)
+        elif self._others < MAX_OTHERS:
+            self._others += 1
+            if entry.name.lower().endswith(OTHER_ARCHIVES):
+                yield Unread(path, "is a kind of archive that is not read. Use a zip")
+            elif is_document(path) or (entry.is_link and "." not in entry.name):
+                yield entry.at(path)
+            else:
+                self._pass_over(entry, path, "is not a .py file or a notebook")
 
     def _zip(self, entry: Entry, path: str, inside: str, depth: int) -> Iterator[Entry]:
         self._zips_opened += 1
@@ -107,11 +147,11 @@ class Walk:
 
 def is_litter(name: str) -> bool:
     """Whether an operating system, an editor or a tool left this file or folder."""
-    return name.startswith((".", "~$", "#")) or name in ANYWHERE or name.endswith(".egg-info")
+    return name.startswith((".", "~$")) or name in ANYWHERE or name.endswith(".egg-info")
 
 
 def is_other_folder(name: str, siblings: Collection[str]) -> bool:
     """Whether a folder came along with a clone of the kit."""
     if name.lower() == "solutions":
         return not KIT_MARKS.isdisjoint(siblings)
-    return name in IN_WORK or (name in BESIDE_EXERCISES and "exercises" in siblings)
+    return name in ("grader", "tests") or (name in BESIDE_EXERCISES and "exercises" in siblings)

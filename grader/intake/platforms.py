@@ -1,184 +1,108 @@
-"""Find the attempts in a download: a course platform's layout, or an entry for each learner."""
+"""Read each platform's layout. An id comes only from the part of a name that the platform wrote."""
 
+import csv
 import re
-from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections import defaultdict
 from contextlib import suppress
 from copy import copy
 from datetime import UTC, datetime
-from itertools import takewhile
-from pathlib import Path
-from typing import Any
 
 from grader.errors import BadInput
-from grader.intake.attempts import Attempt, entry_at
-from grader.intake.entries import Entry, Refused, Unreadable, open_zip
-from grader.intake.files import could_be_work, is_litter, is_source, is_zip
-from grader.intake.matching import stem
+from grader.intake.attempts import Attempt
+from grader.intake.entries import Entry, Unreadable
 
-CANVAS = re.compile(
-    r"(?:(?P<early>LATE_)?(?P<anonymous>anon_[^\W_]+)"
-    r"|(?P<name>.+?(?:_\d\d?)?)(?P<late>_LATE|_late)?_(?P<id>\d+))"
-    r"_(?:(?P<order>\d{3,})_(?P<file>.+)|(?P<entry>(?:text|link)\.html))"
+# Each comes before the learner's own name for the file, so the first in a name is the true one.
+MARKER = re.compile(
+    r"_assignsubmission_[a-z]+_?|_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:_|(?P<receipt>\.txt)\Z)"
 )
-MOODLE = re.compile(r"(?P<name>.+?)(?:_(?P<id>\d+))?_assignsubmission_[a-z]+_?(?P<file>.*)")
-BLACKBOARD = re.compile(r"(?P<who>.+)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:_(?P<file>.+)|\.txt)")
-RECEIPT = re.compile(r"Name: *(?P<name>.*) \((?P<id>[^()]+)\)")
-CLASSROOM = re.compile(r"(?P<prefix>.+?)(_submissions_.*|-submissions)(\.zip)?")
+CANVAS = re.compile(
+    r"(?a)(?!gradebook_)"  # as Blackboard names a whole download
+    r"(?:(?P<early>LATE_)?(?P<anonymous>anon_[^\W_]+)"
+    r"|(?P<name>.+?)(?P<late>_LATE|_late)?_(?P<id>\d++))"
+    r"_(?:(?P<order>\d{3,18})_|(?=(?:text|link)\.html\Z))"
+)
+CANVAS_NAME = re.compile(r"[^\sA-Z]*")
+CANVAS_ORDER = re.compile(r"(?a)(\d{3,18})_|(?=(?:text|link)\.html\Z)")
+DATE = re.compile(r"20\d\d([01]\d[0-3]\d)?")
+RECEIPT = re.compile(r"Name:(?P<name>.{0,500}) \((?P<id>[^()\n]+)\)")
+CLASSROOM = re.compile(r"(?P<prefix>.+?)(_submissions_|-submissions(\.zip)?$)")
 GRADESCOPE = "submission_metadata.yml"
-MAX_WRAPPERS = 3
+SCORES = "scores.csv"
 MAX_METADATA = 256 * 2**20
 
 Sorted = tuple[list[Attempt], list[Entry]]
 """The attempts that a platform's layout accounts for, and the entries that it does not."""
-Found = list[tuple[re.Match[str], Entry]]
 
 
-def attempts_at(path: Path, out: Path, ids: list[str], known: Collection[str]) -> list[Attempt]:
-    """`known` has the ids of the class so far, by which one learner's own file is recognised."""
-    top = entry_at(path)
-    alone = (_by_platform("", [top]) or (_plain([top]), []))[0]
-    is_named = any(one.platform or one.id in known for one in alone)
-    one_learners = BadInput(
-        f"{path} holds one learner's work, not a class. Use `grade check`, or put it in a folder "
-        "of submissions, under that learner's id."
-    )
-    if not top.is_dir and not is_zip(top.name):
-        if not is_named:
-            raise one_learners
-        return alone
-    try:
-        entries = _without(out.resolve(), path.resolve(), _listing(top))
-        if _is_one_learners(entries, ids):
-            if not is_named:
-                raise one_learners
-            return alone
-        if not (attempts := _download(top.name, entries)):
-            attempts = _plain(_unwrapped(top, entries, ids))
-            could_be_own = not top.is_dir or any(one.platform for one in alone)
-            if is_named and could_be_own and not any(one.id in known for one in attempts):
-                attempts = alone if alone[0].id in known or not attempts[1:] else attempts
-    except Unreadable as error:
-        raise BadInput(f"{path} {error}.") from error
-    except Refused as refusal:
-        raise BadInput(f"{path} cannot be used. {refusal}") from refusal
-    if not attempts:
-        raise BadInput(f"{path} holds no submissions. Give each learner a folder, zip or file.")
-    return _kept_apart(attempts)
+def by_platform(folder: str, entries: list[Entry]) -> Sorted:
+    if metadata := next((entry for entry in entries if entry.name == GRADESCOPE), None):
+        return _gradescope(metadata, [entry for entry in entries if entry is not metadata])
+    attempts, rest = _classroom(folder, entries)
+    parts = {entry: part for entry in rest if (part := _part(entry))}
+    return attempts + _joined(list(parts.values())), [e for e in rest if e not in parts]
 
 
-def _without(out: Path, folder: Path, entries: list[Entry]) -> list[Entry]:
-    """Leave out the assignment folder, and a folder around it that holds no work."""
-    way = out.relative_to(folder).parts if out.is_relative_to(folder) else ()
-    return [
-        entry
-        for entry in entries
-        if (entry.name,) != way[:1] or (way[1:] and any(Attempt("", entries=[entry]).files()))
-    ]
+def _part(entry: Entry) -> Attempt | None:
+    """The part of an attempt that one entry is, whatever else is in the download."""
+    if marker := MARKER.search(entry.name, 1):
+        earlier = CANVAS.match(entry.name, 0, marker.start())
+        if not (earlier and CANVAS_NAME.fullmatch(earlier["name"] or "")):
+            return (_blackboard if marker["time"] else _moodle)(entry, marker)
+    match = CANVAS.match(entry.name)
+    return _canvas(entry, match) if match and not entry.is_dir else None
 
 
-def _kept_apart(attempts: list[Attempt]) -> list[Attempt]:
-    """Two names are two learners, even if they come under one id."""
-    names = defaultdict(set)
-    for attempt in attempts:
-        names[attempt.id].add(attempt.name)
-    for attempt in attempts:
-        if len(names[id := attempt.id]) > 1:
-            attempt.doubts.append(f"Another submission has the id {id} too. Check whose it is.")
-            attempt.id = f"{id} ({attempt.name})" if len(names[id] - {""}) > 1 else id
+def _joined(parts: list[Attempt]) -> list[Attempt]:
+    groups = defaultdict(list)
+    for part in parts:
+        who = part.label or (part.id, part.name, *part.readings)
+        groups[part.platform, who, part.time].append(part)
+    attempts = []
+    for group in groups.values():
+        attempt = min(group, key=lambda part: bool(part.readings))  # a receipt settles the id
+        attempt.entries = [entry for part in group for entry in part.entries]
+        attempt.order = max(part.order for part in group)
+        attempt.late = any(part.late for part in group)
+        attempts.append(attempt)
     return attempts
 
 
-def _listing(entry: Entry) -> list[Entry]:
-    if not entry.is_dir:
-        entry = open_zip(entry)
-    return [child for child in entry.children() if child.name == ".." or not is_litter(child.name)]
+def _canvas(entry: Entry, match: re.Match[str]) -> Attempt | None:
+    id, name, order = match["anonymous"] or match["id"], match["name"] or "", match["order"] or "0"
+    end, readings, late = match.end(), [], bool(match["late"] or match["early"])
+    third = name and not late and match["order"] and CANVAS_ORDER.match(entry.name, end)
+    # With a third number, either the name ends in one, as team_101 does, or the file's name starts
+    # with one. Uploads outnumber users, and a number in a name is short.
+    if third and (not third[1] or int(third[1]) > int(order) or len(id) < 3):
+        readings = [id, order]
+        if len(id) < 4:
+            name, id, order, end = f"{name}_{id}", order, third[1] or "0", third.end()
+    elif DATE.fullmatch(id) and 0 < int(order) < int(id):  # somebody's own name_date_time_file
+        return None
+    files = [_renamed(entry, entry.name[end:])]
+    return Attempt(id, name, "canvas", "", int(order), late, readings=readings, entries=files)
 
 
-def _download(folder: str, entries: list[Entry], depth: int = 0) -> list[Attempt]:
-    """A platform's download may lie inside a folder or zip that holds nothing else."""
-    if found := _by_platform(folder, entries):
-        return found[0] + _plain(found[1])
-    inner = _plain(entries)
-    if len(inner) != 1 or depth == MAX_WRAPPERS:
-        return []
-    [entry] = inner[0].entries
-    try:
-        is_wrapper = entry.is_dir or is_zip(entry.name)
-        return _download(entry.name, _listing(entry), depth + 1) if is_wrapper else []
-    except (Unreadable, Refused):  # so it is one learner's, and their row will say what is wrong
-        return []
+def _moodle(entry: Entry, marker: re.Match[str]) -> Attempt:
+    name, _, id = (who := entry.name[: marker.start()]).rpartition("_")
+    if not (name and id.isdecimal()):  # the default group has no number
+        name = id = who
+    files = entry.children() if entry.is_dir else [_renamed(entry, entry.name[marker.end() :])]
+    return Attempt(id, name, "moodle", entries=files)
 
 
-def _unwrapped(top: Entry, entries: list[Entry], ids: list[str]) -> list[Entry]:
-    """Zipping a class's folder puts that folder at the top of the zip."""
-    if top.is_dir or len(entries) != 1 or not entries[0].is_dir:
-        return entries
-    inner = _listing(entries[0])
-    return inner if len(_plain(inner)) > 1 and not _is_one_learners(inner, ids) else entries
-
-
-def _is_one_learners(entries: list[Entry], ids: list[str]) -> bool:
-    is_lesson = [is_source(entry.name) and stem(entry.name) in ids for entry in entries]
-    return 2 * sum(is_lesson) > len(entries) or any(e.name == "exercises" for e in entries)
-
-
-def _plain(entries: list[Entry]) -> list[Attempt]:
-    work = [e for e in entries if e.is_dir or e.is_link or could_be_work(e.name)]
-    ids = [entry.name if entry.is_dir else stem(entry.name) for entry in work]
-    shared = Counter(ids)
-    doubt = "Another submission has nearly this name. Check whether both are one learner's."
-    return [
-        Attempt(
-            id if shared[id] == 1 else entry.name,
-            entries=[entry],
-            doubts=[doubt] * (shared[id] > 1),
-        )
-        for id, entry in zip(ids, work)
-    ]
-
-
-def _by_platform(folder: str, entries: list[Entry]) -> Sorted | None:
-    if metadata := next((entry for entry in entries if entry.name == GRADESCOPE), None):
-        return _gradescope(metadata, entries)
-    for pattern, group in ((MOODLE, _moodle), (BLACKBOARD, _blackboard), (CANVAS, _canvas)):
-        matches = [(pattern.fullmatch(entry.name), entry) for entry in entries]
-        found = [(match, entry) for match, entry in matches if match]
-        rest = [entry for match, entry in matches if not match]
-        if len(found) >= max(1, len(rest)) and (attempts := list(group(found))):
-            return attempts, rest
-    return _classroom(folder, entries)
-
-
-def _canvas(found: Found) -> Iterator[Attempt]:
-    if any(entry.is_dir for _, entry in found):  # Canvas writes only files
-        return
-    for (id, name), group in _grouped(found, lambda m: (m["anonymous"] or m["id"], m["name"])):
-        entries = [_renamed(entry, match["file"] or match["entry"]) for match, entry in group]
-        late = any(match["late"] or match["early"] for match, _ in group)
-        order = max(int((match["order"] or "0")[:18]) for match, _ in group)  # the attachment's id
-        yield Attempt(id, name or "", "canvas", order=order, late=late, entries=entries)
-
-
-def _moodle(found: Found) -> Iterator[Attempt]:
-    for (id, name), group in _grouped(found, lambda m: (m["id"] or m["name"], m["name"])):
-        entries = []
-        for match, entry in group:
-            entries += entry.children() if entry.is_dir else [_renamed(entry, match["file"])]
-        yield Attempt(id, name, "moodle", entries=entries)
-
-
-def _blackboard(found: Found) -> Iterator[Attempt]:
-    assignment = _shared_prefix([match["who"] for match, _ in found], "_")
-    for who, group in _grouped(found, lambda match: match["who"]):
-        id, name = who.removeprefix(assignment), ""
-        for receipt in (entry for match, entry in group if not match["file"]):
-            if (named := RECEIPT.match(_text_of(receipt))) and who.endswith(named["id"]):
-                id, name = named["id"], named["name"]
-        for time, files in _grouped(group, lambda match: match["time"]):
-            entries = [_renamed(entry, match["file"]) for match, entry in files if match["file"]]
-            time = "{}-{}-{}T{}:{}:{}".format(*time.split("-"))
-            yield Attempt(id, name, "blackboard", time, entries=entries)
+def _blackboard(entry: Entry, marker: re.Match[str]) -> Attempt:
+    """The label is title_username. Both may hold underscores, but only the title a space."""
+    label = entry.name[: marker.start()]
+    time = "{}-{}-{}T{}:{}:{}".format(*marker["time"].split("-"))
+    files = [] if marker["receipt"] else [_renamed(entry, entry.name[marker.end() :])]
+    named = RECEIPT.match(_text_of(entry)) if marker["receipt"] else None
+    if named and f"_{label}".endswith(f"_{named['id']}"):
+        name = named["name"].strip()
+        return Attempt(named["id"], name, "blackboard", time, label=label, entries=files)
+    readings = [end for end in _endings(label, "_") if " " not in end] or [label]
+    id = next(end for end in readings if end == readings[-1] or not re.match(r"\d+_", end))
+    return Attempt(id, "", "blackboard", time, label=label, readings=readings, entries=files)
 
 
 def _gradescope(metadata: Entry, entries: list[Entry]) -> Sorted:
@@ -215,26 +139,37 @@ def _in_utc(time: str) -> str:
     return time
 
 
-def _classroom(folder: str, entries: list[Entry]) -> Sorted | None:
-    clones = [entry for entry in entries if entry.is_dir]
-    if named := CLASSROOM.fullmatch(folder):
-        prefix = f"{named['prefix']}-"
-    elif any(entry.name == "scores.csv" for entry in entries):
-        prefix = _shared_prefix([clone.name for clone in clones], "-").removesuffix("group-")
-    else:
-        return None
-    clones = [clone for clone in clones if prefix and clone.name.startswith(prefix)]
-    attempts = [
-        Attempt(c.name.removeprefix(prefix), "", "classroom50", entries=[c]) for c in clones
-    ]
-    return (attempts, [entry for entry in entries if entry not in clones]) if clones else None
+def _classroom(folder: str, entries: list[Entry]) -> Sorted:
+    """A clone is called classroom-assignment-username, and all three may hold hyphens."""
+    named = CLASSROOM.match(folder)
+    scores = next((entry for entry in entries if entry.name == SCORES), None)
+    users = _users_in(scores) if scores and not named else set()
+    attempts = {}
+    for clone in (entry for entry in entries if entry.is_dir):
+        label, readings = clone.name, []
+        if named and label.startswith(f"{named['prefix']}-"):
+            id = label[len(named["prefix"]) + 1 :]
+        elif scores and not named and (endings := _endings(label, "-")[1:]):
+            id = next((end for end in endings if end.lower() in users), label)
+            readings = endings if id == label else []
+        else:
+            continue
+        facts = Attempt(id, "", "classroom50", label=label, readings=readings, entries=[clone])
+        attempts[clone] = facts
+    return list(attempts.values()), [entry for entry in entries if entry not in attempts]
 
 
-def _grouped(found: Found, key: Callable[[re.Match[str]], Any]) -> list[tuple[Any, Found]]:
-    groups = defaultdict(list)
-    for match, entry in found:
-        groups[key(match)].append((match, entry))
-    return list(groups.items())
+def _users_in(scores: Entry) -> set[str]:
+    try:
+        rows = list(csv.DictReader(_text_of(scores).splitlines()))
+    except csv.Error:
+        return set()
+    return {(row.get("username") or row.get("owner") or "").lower() for row in rows}
+
+
+def _endings(label: str, separator: str) -> list[str]:
+    """What follows each separator, the longest first."""
+    return [label[at:] for at in range(1, len(label)) if label[at - 1] == separator]
 
 
 def _renamed(entry: Entry, name: str) -> Entry:
@@ -244,14 +179,8 @@ def _renamed(entry: Entry, name: str) -> Entry:
     return renamed
 
 
-def _shared_prefix(names: list[str], separator: str) -> str:
-    """The leading words that all these names have, short of anyone's last."""
-    columns = zip(*(name.split(separator)[:-1] for name in names))
-    return "".join(w[0] + separator for w in takewhile(lambda w: len(set(w)) == 1, columns))
-
-
 def _text_of(entry: Entry) -> str:
     try:
-        return entry.read(2**20).decode("utf-8-sig", errors="replace")
+        return entry.read(2**24).decode("utf-8-sig", errors="replace")
     except Unreadable:
         return ""

@@ -2,11 +2,14 @@
 
 import csv
 import io
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
 from grader.errors import BadInput
+
+FENCE = re.compile(r"(```|~~~)\w*")  # around a table that was pasted from Markdown
 
 
 class Table(NamedTuple):
@@ -27,11 +30,14 @@ def as_key(cell: str) -> str:
 
 def read_table(path: Path, is_header: Callable[[set[str]], object], wanted: str) -> Table:
     """The header is the first row that `is_header` accepts, and it shows the delimiter."""
+    csv.field_size_limit(2**31 - 1)  # a worksheet has a learner's whole online text in one cell
     try:
         text = path.read_bytes().decode("utf-8-sig")
         tables = [_table(text, delimiter, is_header) for delimiter in ",;\t"]
-    except (UnicodeDecodeError, csv.Error) as error:
+    except UnicodeDecodeError as error:
         raise BadInput(f'{path} is not CSV text in UTF-8. Save it as "CSV UTF-8".') from error
+    except csv.Error as error:
+        raise BadInput(f"{path} cannot be read as CSV: {error}.") from error
     if not any(tables):
         raise BadInput(f"{path} needs a header row with {wanted}.")
     table = max(filter(None, tables), key=lambda table: len(table.header))
@@ -49,5 +55,6 @@ def _table(text: str, delimiter: str, is_header: Callable[[set[str]], object]) -
     if header is None:
         return None
     filled = (row for row in reader if any(cell.strip() for cell in row) and row != header)
+    filled = (row for row in filled if not FENCE.fullmatch("".join(row).strip()))
     rows = [(reader.line_num, row + [""] * (len(header) - len(row))) for row in filled]
     return Table(header, rows, delimiter)

@@ -12,7 +12,7 @@ from tempfile import mkdtemp
 from grader.errors import BadInput
 from grader.intake.attempts import work_in
 from grader.intake.files import is_source
-from grader.intake.matching import lesson_named
+from grader.intake.names import lesson_named
 from grader.intake.sources import read_cells
 from grader.kit.base import Kit
 from grader.kit.locate import builtin_root

@@ -1,6 +1,7 @@
 """A file's code as text, and its outline: what it defines and imports."""
 
 import re
+import sys
 from collections.abc import Iterable
 from functools import cached_property
 
@@ -13,8 +14,11 @@ DEFINITION = re.compile(
     re.MULTILINE,
 )
 FUNCTION = re.compile(r"^def +(\w+)(.*(?:\n(?![^\s)]).*){0,2000})", re.MULTILINE)
-IMPORT = re.compile(r"\b(?:from|import) ++(?:\([\w\s,]*+|[\w., ]++)")
-COMPUTED_IMPORTS = ("importlib", "__import__", "exec", "eval", "modules")
+# These two take all that they scan, so that no text is scanned twice.
+IMPORT = re.compile(r"""(?:from|import|%run)\b[\w.,*/"' \t-]*+(?:\((?:[\w\s,]++|#.*+)*+)?""")
+BOUND = re.compile(r"^[ \t]++def +(\w+)|^([\w ,]++)(?::[^=\n]*+)?=(?!=)", re.MULTILINE)
+COMPUTED_IMPORT = re.compile(r"importlib|__import__|exec\b|eval\b|modules\b")
+BRACKET_OR_COMMA = re.compile(r"[][(){},]")
 
 
 class Cell(Struct, frozen=True):
@@ -75,10 +79,42 @@ class Outline:
     @cached_property
     def imported(self) -> set[str]:
         """Every word that may name a module in an import. A few too many do no harm."""
-        lines = (line for line in self.text.split("\n") if "import" in line)
-        return set(re.findall(r"\w+", " ".join(IMPORT.findall("\n".join(lines)))))
+        return _words(_imports(self.text))
 
     def may_import(self, modules: Iterable[str]) -> list[str]:
-        """Every one of these that it names anywhere, or all of them if it can compute a name."""
-        computes = any(word in self.text for word in COMPUTED_IMPORTS)
-        return [name for name in modules if computes or name in self.text]
+        """Those of these that it imports, or all of them if it can compute a name."""
+        computes = COMPUTED_IMPORT.search(self.text) and COMPUTED_IMPORT.search(self.code)
+        return [name for name in modules if computes or name in self.imported]
+
+    def gives(self, names: Iterable[str]) -> bool:
+        """Whether it may answer one of these: by a def, an assignment or an import."""
+        return any(name in self.answered or self._bound & {name, "*"} for name in names)
+
+    @cached_property
+    def _bound(self) -> set[str]:
+        imports = _imports(self.code)
+        starred = _words(line.split()[1] for line in imports if "*" in line and " " in line.strip())
+        targets = (a or b for a, b in BOUND.findall(self.code))
+        is_open = starred - sys.stdlib_module_names - {"numpy"}
+        return _words([*imports, *targets]) | ({"*"} if is_open else set())
+
+    def arguments(self, function: str) -> int:
+        """How many parameters a function has. A star stands for any number."""
+        text, depth, count, start = self.bodies.get(function, ""), 0, 0, 1
+        for mark in BRACKET_OR_COMMA.finditer(text):
+            if depth == 1 and mark[0] in ",)":
+                parameter, start = text[start : mark.start()].strip(), mark.end()
+                count += 100 if parameter.startswith("*") else bool(parameter)
+            depth += (mark[0] in "([{") - (mark[0] in ")]}")
+            if depth == 0:
+                break
+        return count
+
+
+def _imports(text: str) -> list[str]:
+    found = IMPORT.findall(text.replace("\\\n", " "))
+    return [statement for statement in found if "import" in statement or statement[0] == "%"]
+
+
+def _words(texts: Iterable[str]) -> set[str]:
+    return set(re.findall(r"\w+", " ".join(texts)))

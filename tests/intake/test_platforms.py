@@ -16,7 +16,7 @@ from support import (
 
 from grader.course.handins import HandIns
 from grader.course.roster import learners_of, read_roster
-from grader.intake.platforms import attempts_at
+from grader.intake.downloads import download_at
 
 TIE = with_code(PROBABILITIES, "def most_likely(row):\n    return max(row, key=row.get)")
 WORK = {f"{PROBABILITIES}.py": TIE, f"{GREEDY}.py": KIT.solution(GREEDY)}
@@ -92,7 +92,7 @@ def test_one_set_of_answers_gets_one_score_in_every_download(tmp_path, name):
 
 def learners_in(folder, files, roster=None):
     handins = HandIns(folder / "out")
-    handins.add(attempts_at(write(folder / "class", files), folder / "out", KIT.ids, ()))
+    handins.add(download_at(write(folder / "class", files), folder / "out", KIT.ids, ()).attempts)
     people = read_roster(write(folder, {"r.csv": roster}) / "r.csv") if roster else []
     return {one.id: one for one in learners_of(HandIns(folder / "out").attempts, people)}
 
