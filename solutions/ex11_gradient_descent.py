@@ -101,7 +101,7 @@ def train(counts: Array, learning_rate: float, steps: int) -> tuple[Array, list[
     `counts` is as for `loss`, `learning_rate` is above 0 and `steps` is 0 or
     more. Start from logits that are all zero, in the shape of `counts`. Then,
     `steps` times, subtract `learning_rate` times the gradient at the current
-    logits.
+    logits. Take every step, whatever the loss does, and clip nothing.
 
     `losses[i]` is the loss after i updates, so there are `steps + 1` of them:
     the first is that of the zeros and the last that of the logits you return.

@@ -184,7 +184,7 @@ def loss_backward(logits: Array, targets: list[int]) -> Array:
 
     The arguments are as for `batch_loss`, huge logits included. Here and
     below, use the lesson's formulas: finite differences are not exact enough.
-    Leave the arguments unchanged.
+    Never clip a slope, however steep. Leave the arguments unchanged.
 
     >>> logits = np.array([[1.0, 0.0], [0.0, 0.0]])
     >>> loss_backward(logits, [1, 0]).round(3).tolist()

@@ -169,11 +169,12 @@ def attention_weights(queries: Array, keys: Array, heads: int, mask: Mask | None
     head has a run of d / heads columns, as in `split_heads`. In one head, the
     score of a query and a key is their dot product over those columns, divided
     by sqrt(d / heads). The weights of a query are the softmax of its S scores,
-    which may be too large for exp.
+    which lie between -1e6 and 1e6 and so may be too large for exp.
 
     `mask`, if given, is a boolean array of shape (T, S) that serves all heads.
     Query t may see key s where mask[t, s] is True. Elsewhere the score is -inf,
-    so that the weight is 0. Every query may see at least one key.
+    so that the weight is 0. Every query may see at least one key. (In
+    place of -inf, -1e9 is low enough for such scores, but -1e4 is not.)
 
     >>> queries = np.array([[1.0, 1.0, 1.0, 1.0]])
     >>> keys = np.array([[1.0, 0.0, 0.0, 1.0], [1.0, 0.0, 0.0, -1.0]])

@@ -16,6 +16,13 @@ NEAR_ZERO = Tolerance(
     reason="a sum of logarithms or of signed terms can cancel to nearly nothing",
 )
 
+# An edge and a mistake that several lessons have.
+UNCLAMPED = "a probability so tiny that a floor or an epsilon would change it"
+CLAMPED = (
+    "You raise a tiny probability to a floor, such as 1e-12. A float holds far smaller numbers, "
+    "and how small this one is decides the surprise. Use it as it is."
+)
+
 
 def table_of(text, context_length=1):
     """Count a text here, so that no check's input depends on a solution."""

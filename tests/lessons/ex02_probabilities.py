@@ -1,4 +1,4 @@
-from common import BIGRAMS, RATIO, alphabet, full_table, untied_row
+from common import BIGRAMS, RATIO, UNCLAMPED, alphabet, full_table, untied_row
 
 from grader.kit import Case, Edge, Exercise, Lesson, Rounded
 
@@ -133,6 +133,7 @@ conditional_probability = Exercise(
             [Case({"": {"a": 1, "b": 3}}, "", "b").gives(0.75)],
             longer_context,
         ),
+        Edge(UNCLAMPED, [Case({"a": {"a": 10**18 - 1, "b": 1}}, "a", "b").gives(1e-18)]),
     ],
     tolerance=RATIO,
     hints=[

@@ -121,6 +121,7 @@ greedy_generate = Exercise(
             [Case(SEESAW, "a", 1).gives("a")],
             lambda rng, size: Case(*ring(rng, size), 1),
         ),
+        Edge("a long text", [Case(SEESAW, "a", 300).gives("ab" * 150)]),
     ],
     hints=[
         "Begin with a text that is just the start symbol. Which of its symbols chooses the next "
@@ -175,6 +176,15 @@ def _(table, start, length):
 def _(table, start, length):
     text = right.greedy_generate(table, start, length)
     return text if text[-1] in table else text[:-1]
+
+
+@greedy_generate.mistake(
+    "length-capped",
+    "You stop at a limit of your own, such as 100 symbols. Only `length` or a symbol with no row "
+    "ends the text.",
+)
+def _(table, start, length):
+    return right.greedy_generate(table, start, min(length, 100))
 
 
 def lead_in(rng, size):

@@ -227,6 +227,7 @@ pick = Exercise(
             ],
             lambda rng, size: Case(sorted_row(rng, size), rng.choice([0.0, 0.999999])),
         ),
+        Edge("a draw just short of a boundary", [Case({"a": 1, "b": 3}, 0.25 - 1e-13).gives("a")]),
     ],
     hints=[
         "Draw the ruler for a small row on paper. How long is it, and where on it does u land?",
@@ -292,6 +293,15 @@ def _(row, u):
     return next((symbol for symbol in sorted(row) if row[symbol] > target), None)
 
 
+@pick.mistake(
+    "draw-nudged",
+    "You round the draw or allow it a margin, so one just short of a boundary lands beyond it. "
+    "Compare the numbers as they are.",
+)
+def _(row, u):
+    return right.pick(row, u + 1e-9)
+
+
 # A 53-bit draw comes within rounding of a boundary about once in 10**15, so any seed will do.
 def ordinary_text(rng, size):
     table = full_table(rng, size)
@@ -348,6 +358,7 @@ sample_generate = Exercise(
         Edge("a start with no row", [Case(FORK, "b", 4, 1).gives("b")], unknown_start),
         Edge("a length of 1", [Case(COINS, "a", 1, 1).gives("a")], start_alone),
         Edge("a seed of 0 or less", [Case(COINS, "a", 12, seed) for seed in (0, -1)]),
+        Edge("a long text", [Case(COINS, "a", 300, 1)]),
     ],
     hints=[
         "This is the loop of greedy_generate with another way to choose. How many draws does a "
@@ -410,3 +421,12 @@ def _(table, start, length, seed):
     return walk(
         table, start, length, lambda row, _: right.pick(row, next(draws) if len(row) > 1 else 0)
     )
+
+
+@sample_generate.mistake(
+    "length-capped",
+    "You stop at a limit of your own, such as 100 symbols. Only `length` or a symbol with no row "
+    "ends the text.",
+)
+def _(table, start, length, seed):
+    return right.sample_generate(table, start, min(length, 100), seed)

@@ -1,6 +1,6 @@
 import math
 
-from common import BIGRAMS, NEAR_ZERO, RATIO
+from common import BIGRAMS, CLAMPED, NEAR_ZERO, RATIO, UNCLAMPED
 from scoring_inputs import (
     all_seen,
     list_with_zero,
@@ -166,6 +166,7 @@ cross_entropy = Exercise(
             list_with_zero,
         ),
         Edge("a product that underflows", [Case([0.25] * 600).gives(2.0)], underflowing_list),
+        Edge(UNCLAMPED, [Case([0.5, 2.0**-901]).gives(451.0)]),
     ],
     tolerance=NEAR_ZERO,
     hints=[
@@ -239,6 +240,11 @@ def _(probabilities, base=2.0):
     return right.surprise(math.prod(probabilities), base) / len(probabilities)
 
 
+@cross_entropy.mistake("tiny-raised-to-floor", CLAMPED)
+def _(probabilities, base=2.0):
+    return right.cross_entropy([p and max(p, 1e-12) for p in probabilities], base)
+
+
 perplexity = Exercise(
     "perplexity",
     examples=[
@@ -255,6 +261,7 @@ perplexity = Exercise(
             [Case([0.1] * 400).gives(10.0), Case([0.6] * 2000).gives(1 / 0.6)],
             underflowing_list,
         ),
+        Edge(UNCLAMPED, [Case([1.0, 1e-300]).gives(1e150)]),
     ],
     tolerance=RATIO,
     hints=[
@@ -339,6 +346,11 @@ def _(probabilities):
     return right.perplexity([p for p in probabilities if p])
 
 
+@perplexity.mistake("tiny-raised-to-floor", CLAMPED)
+def _(probabilities):
+    return right.perplexity([p and max(p, 1e-12) for p in probabilities])
+
+
 def bigram_case(maker, **options):
     def fresh(rng, size):
         table, _, text = maker(rng, size, 1, **options)
@@ -382,6 +394,7 @@ text_perplexity = Exercise(
             [Case({"a": {"a": 1, "b": 9}}, "a" * 401).gives(10.0)],
             bigram_case(underflowing_text),
         ),
+        Edge(UNCLAMPED, [Case({"a": {"a": 10**18 - 1, "b": 1}}, "aab").gives(1e9)]),
     ],
     tolerance=RATIO,
     hints=[

@@ -1,7 +1,7 @@
 import math
 from collections import Counter
 
-from common import CORPUS, NEAR_ZERO, alphabet, check_capitals_and_spaces, table_of
+from common import CORPUS, NEAR_ZERO, UNCLAMPED, alphabet, check_capitals_and_spaces, table_of
 from scoring_inputs import (
     all_seen,
     forget,
@@ -385,6 +385,7 @@ ngram_loss = Exercise(
             [Case({"aa": {"a": 1, "b": 9}}, 2, "a" * 402).gives(Rounded("2.303"))],
             at_some_length(underflowing_text),
         ),
+        Edge(UNCLAMPED, [Case({"a": {"a": 10**18 - 1, "b": 1}}, 1, "aab").gives(math.log(1e9))]),
     ],
     tolerance=NEAR_ZERO,
     hints=[

@@ -1,6 +1,6 @@
 import math
 
-from common import BIGRAMS, CORPUS, RATIO, check_capitals_and_spaces, table_of
+from common import BIGRAMS, CLAMPED, CORPUS, RATIO, UNCLAMPED, check_capitals_and_spaces, table_of
 from scoring_inputs import (
     all_seen,
     forget,
@@ -92,6 +92,7 @@ add_k_probability = Exercise(
             [Case({"": {"a": 1, "b": 5}}, "", "b", 4).gives(0.6)],
             lambda rng, size: one_step(rng, size, 2),
         ),
+        Edge(UNCLAMPED, [Case({"a": {"a": 1}}, "a", "b", 2, 1e-20).gives(1e-20)]),
     ],
     tolerance=RATIO,
     hints=[
@@ -185,6 +186,11 @@ def _(table, context, symbol, vocab_size, k=1.0):
     return right.add_k_probability(table, context, symbol, vocab_size, k)
 
 
+@add_k_probability.mistake("tiny-raised-to-floor", CLAMPED)
+def _(*args, **options):
+    return max(right.add_k_probability(*args, **options), 1e-12)
+
+
 def smoothed_case(maker, fixed_length=None):
     def fresh(rng, size):
         length = some_length(rng, size) if fixed_length is None else fixed_length
@@ -237,6 +243,7 @@ smoothed_perplexity = Exercise(
             [Case({"a": {"a": 1, "b": 16}}, 1, "a" * 401, 3).gives(10.0)],
             smoothed_case(underflowing_text),
         ),
+        Edge(UNCLAMPED, [Case({"a": {"a": 1}}, 1, "aab", 2, 1e-20).gives(1e10)]),
     ],
     tolerance=RATIO,
     hints=[

@@ -91,6 +91,7 @@ softmax = Exercise(
                 Case(floats(-1000, -1001)).gives(rounded("0.731 0.269")),
                 Case(floats([1e6, 1e6], [0, 0])).gives([[0.5, 0.5], [0.5, 0.5]]),
                 Case(floats(0, -40, -1000)),
+                Case(floats(0, -300, -600)),
             ],
             huge_logits,
         ),
@@ -99,6 +100,7 @@ softmax = Exercise(
             [
                 Case(floats(0, -INF, 0)).gives([0.5, 0.0, 0.5]),
                 Case(floats(-INF, 3)).gives([0.0, 1.0]),
+                Case(floats(-INF, -1e6, -INF)).gives([0.0, 1.0, 0.0]),
             ],
             infinite_logits,
         ),
@@ -183,6 +185,15 @@ def _(logits):
 def _(logits):
     logits -= logits.max(axis=-1, keepdims=True)
     return unshifted_softmax(logits)
+
+
+@softmax.mistake(
+    "finite-for-infinity",
+    "You put a number such as -1e4 in place of -inf, but a real logit can be lower still. Leave "
+    "-inf as it is: its exp is 0.",
+)
+def _(logits):
+    return right.softmax(np.where(logits == -INF, -1e4, logits))
 
 
 log_softmax = Exercise(

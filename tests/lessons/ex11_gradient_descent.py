@@ -2,7 +2,15 @@ import math
 
 import numpy as np
 from common import BIGRAMS, NEAR_ZERO
-from logit_arrays import floats, huge_rows, random_array, unshifted_softmax
+from logit_arrays import (
+    CLIPPED,
+    STEEP,
+    floats,
+    huge_rows,
+    random_array,
+    shortened,
+    unshifted_softmax,
+)
 
 from grader.kit import Case, Edge, Exercise, Lesson, Rounded
 from solutions import ex10_softmax
@@ -100,7 +108,10 @@ loss = Exercise(
         ),
         Edge(
             "logits too large or too small for exp",
-            [Case(floats([0, 1000], [0, -1000]), COUNTS).gives(125.0)],
+            [
+                Case(floats([0, 1000], [0, -1000]), COUNTS).gives(125.0),
+                Case(floats([0, 1e6], [0, -1e6]), COUNTS).gives(125000.0),
+            ],
             huge_logits,
         ),
         Edge(
@@ -194,9 +205,13 @@ gradient = Exercise(
         ),
         Edge(
             "counts that are not whole numbers",
-            [Case(ZEROS, FRACTIONS).gives([[0.1, -0.1], [-0.3, 0.3]])],
+            [
+                Case(ZEROS, FRACTIONS).gives([[0.1, -0.1], [-0.3, 0.3]]),
+                Case(ZEROS, FRACTIONS / 10).gives([[0.1, -0.1], [-0.3, 0.3]]),
+            ],
             fractional_counts,
         ),
+        Edge(STEEP, [Case(floats([9, 0], [0, 0]), floats([0, 99], [1, 0]))]),
     ],
     tolerance=NEAR_ZERO,
     hints=[
@@ -272,6 +287,11 @@ def _(logits, counts):
     return (row_totals(counts) * unshifted_softmax(logits) - counts) / counts.sum()
 
 
+@gradient.mistake("slopes-clipped", CLIPPED)
+def _(logits, counts):
+    return shortened(right.gradient(logits, counts))
+
+
 def published_figures(result):
     logits, losses = result
     learned = unshifted_softmax(np.asarray(logits))
@@ -335,6 +355,15 @@ train = Exercise(
             lambda rng, size: Case(counts_with_empty_row(rng, size), gentle_rate(rng), size),
         ),
         Edge("a rate so large that the loss rises", [Case(floats([1, 3], [4, 0]), 1000.0, 1)]),
+        Edge(STEEP, [Case(floats([1, 4], [0, 0]), 1000.0, 4)]),
+        Edge(
+            "a loss that has all but stopped falling",
+            [
+                Case(np.ones((2, 2)), 1.0, 12),
+                Case(floats([1, 0], [0, 1]), 40.0, 12),
+                Case(COUNTS, 1e-9, 12),
+            ],
+        ),
     ],
     tolerance=NEAR_ZERO,
     time_factor=4,
@@ -400,3 +429,33 @@ def _(counts, learning_rate, steps):
 def _(counts, learning_rate, steps):
     step = -learning_rate * right.gradient(np.zeros(counts.shape), counts)
     return steps * step, [right.loss(done * step, counts) for done in range(steps + 1)]
+
+
+@train.mistake("slopes-clipped", CLIPPED)
+def _(counts, learning_rate, steps):
+    path = [np.zeros(counts.shape)]
+    for _ in range(steps):
+        path.append(path[-1] - learning_rate * shortened(right.gradient(path[-1], counts)))
+    return path[-1], [right.loss(logits, counts) for logits in path]
+
+
+@train.mistake(
+    "stops-when-settled",
+    "You stop once the loss hardly changes. Take all the steps, so that there are always `steps +"
+    " 1` losses.",
+)
+def _(counts, learning_rate, steps):
+    _, losses = right.train(counts, learning_rate, steps)
+    settled = np.flatnonzero(np.abs(np.diff(losses)) < 1e-9) + 1
+    return right.train(counts, learning_rate, min(settled, default=steps))
+
+
+@train.mistake(
+    "stops-when-loss-rises",
+    "You stop once the loss rises. Too large a rate can make it do that, and the list should show"
+    " it: take all the steps.",
+)
+def _(counts, learning_rate, steps):
+    _, losses = right.train(counts, learning_rate, steps)
+    risen = np.flatnonzero(np.diff(losses) > 0) + 1
+    return right.train(counts, learning_rate, min(risen, default=steps))

@@ -208,6 +208,14 @@ top_k = Exercise(
             [Case(floats(-INF, 1, -INF), 2).gives([-INF, 1.0, -INF])],
             lambda rng, size: some_k(rng, ruled_out(rng, random_logits(rng, size))),
         ),
+        Edge(
+            "logits that are far apart or nearly equal",
+            [
+                Case(floats(0, -2000, -1000), 2).gives([0.0, -INF, -1000.0]),
+                Case(floats(0, 1e-12), 1).gives([-INF, 1e-12]),
+            ],
+        ),
+        Edge("a large k", [Case(np.arange(120.0), 110)]),
     ],
     tolerance=RATIO,
     hints=[
@@ -280,6 +288,15 @@ def _(logits, k):
     return logits
 
 
+@top_k.mistake(
+    "ranked-by-probability",
+    "You compare probabilities, and those of very low logits are all 0, so they look tied. "
+    "Compare the logits themselves.",
+)
+def _(logits, k):
+    return keeping(logits, right.top_k(softmax(logits), k) > -INF)
+
+
 def sums_best_first(logits):
     return np.cumsum(np.sort(softmax(logits))[::-1])
 
@@ -331,6 +348,15 @@ top_p = Exercise(
             [Case(floats(-INF, 0, 2, 1), 0.8).gives([-INF, -INF, 2.0, 1.0])],
             lambda rng, size: reaching_p(rng, lambda: ruled_out(rng, random_logits(rng, size)), 2),
         ),
+        Edge(
+            "a sum that is close to p",
+            [
+                Case(LESSON_LOGITS, 0.64391).gives([2.0, -INF, -INF, -INF]),
+                Case(LESSON_LOGITS, 0.96795).gives([2.0, 1.0, 0.0, -1.0]),
+                Case(floats(0, -6, -12), 0.999).gives([0.0, -6.0, -INF]),
+            ],
+        ),
+        Edge("a p that needs many tokens", [Case(np.arange(120) / 100, 0.95)]),
     ],
     tolerance=RATIO,
     hints=[
@@ -417,6 +443,14 @@ def _(logits, p):
     return logits
 
 
+@top_p.mistake(
+    "sum-rounded",
+    "You round the running sum, which can carry it to the other side of p. Compare it as it is.",
+)
+def _(logits, p):
+    return right.top_k(logits, 1 + np.count_nonzero(sums_best_first(logits).round(2) < p))
+
+
 def seen_ids(rng, size, sign=1, times=1):
     """A case whose seen ids all have logits of this sign, and each occur this many times."""
     logits = random_logits(rng, size)
@@ -452,6 +486,7 @@ repetition_penalty = Exercise(
             [Case(floats(4, -1), [], 2.0).gives([4.0, -1.0])],
             lambda rng, size: seen_ids(rng, size, times=0),
         ),
+        Edge("a token seen long ago", [Case(floats(4, 0), [0] + [1] * 300, 2.0).gives([2.0, 0.0])]),
     ],
     tolerance=RATIO,
     hints=[
@@ -507,10 +542,20 @@ def _(logits, tokens, penalty):
     return logits
 
 
+@repetition_penalty.mistake(
+    "only-recent-tokens",
+    "You penalise only the latest tokens. Every id in `tokens` counts, however long ago it came.",
+)
+def _(logits, tokens, penalty):
+    return right.repetition_penalty(logits, tokens[-64:], penalty)
+
+
 # After [0] its logits are [0, 1, 2], after [0, 1] [5, 0, 1], and after [0, 2] [2, 0, 2].
 MODEL = Built("toy_model", [[0.0, 1.0, 2.0], [3.0, 0.0, 0.0], [0.0, 0.0, 1.0]])
 # After [0] its logits are [2, 1.5, 0] and after [0, 1] [0, 2, 1.5]: it likes to repeat itself.
 REPEATER = Built("toy_model", [[2.0, 1.5, 0.0], [0.0, 0.0, 0.0], [0.0, 0.0, 1.0]])
+# Only token 0 adds anything to its logits, and what it adds never fades.
+REMEMBERER = Built("toy_model", [[9.0, 0.0], [0.0, 0.0]])
 
 
 def is_clear(logits, u, temperature=1.0, k=None, p=None):
@@ -613,6 +658,7 @@ generate = Exercise(
                 Case(MODEL, [0], [0.2], 1, temperature=0.0).gives([0, 2]),
                 Case(MODEL, [0], [0.05], 1, k=2).gives([0, 1]),
                 Case(MODEL, [0], [0.2], 1, p=0.5).gives([0, 2]),
+                Case(MODEL, [0, 2], [0.9], 1, temperature=0.0).gives([0, 2, 0]),
             ],
             one_setting,
         ),
@@ -627,6 +673,13 @@ generate = Exercise(
             lambda rng, size: run_with(rng, size, **all_settings(rng)),
         ),
         Edge("a draw of 0", [Case(MODEL, [0], [0.0], 1, k=2).gives([0, 1])]),
+        Edge(
+            "a long text",
+            [
+                Case(REMEMBERER, [0] + [1] * 300, [0.9], 1).gives([0] + [1] * 300 + [0]),
+                Case(REMEMBERER, [1], [0.9] * 60, 60).gives([1] * 61),
+            ],
+        ),
     ],
     hints=[
         "Start with no settings and no end token: a copy of the prompt that grows by one id for "
@@ -720,6 +773,24 @@ def _(model, *args, penalty=1.0, k=None, p=None, **settings):
 def _(model, prompt, *args, **settings):
     prompt[:] = right.generate(model, prompt, *args, **settings)
     return prompt
+
+
+@generate.mistake(
+    "text-cut-to-window",
+    "You give the model only the latest tokens. This model has no limit on its context, so it "
+    "gets all the ids so far.",
+)
+def _(model, *args, **settings):
+    return right.generate(lambda tokens: model(tokens[-64:]), *args, **settings)
+
+
+@generate.mistake(
+    "tiny-temperature-for-greedy",
+    "You put a tiny temperature in place of 0, so a draw still chooses among tied favourites. At "
+    "0 the one with the lowest id always wins.",
+)
+def _(*args, temperature=1.0, **settings):
+    return right.generate(*args, temperature=temperature or 1e-8, **settings)
 
 
 def logits_and_text(rng, size):

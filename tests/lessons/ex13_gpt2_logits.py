@@ -194,6 +194,7 @@ next_token_distribution = Exercise(
             [
                 Case(np.array([[0.0, 1.0], [1000.0, 1000.0]])).gives([0.5, 0.5]),
                 Case(np.array([[0.0, 1.0], [-1000.0, -1000.0]])).gives([0.5, 0.5]),
+                Case(np.array([[0.0, 1.0, 2.0], [0.0, -300.0, -600.0]])),
             ],
             lambda rng, size: Case(far_from_zero(rng, made_up_prompt(rng, size)[0])),
         ),
@@ -804,6 +805,10 @@ append_greedy = Exercise(
             "a prompt of one token",
             [Case(np.array([[0.0, 2.0, 1.0]]), [2]).gives([2, 1])],
             lambda rng, size: Case(*made_up_prompt(rng, size, length=1)),
+        ),
+        Edge(
+            "a long prompt",
+            [Case(np.tile([0.0, 1.0], (1024, 1)), [0] * 1024).gives([0] * 1024 + [1])],
         ),
     ],
     hints=[

@@ -1,7 +1,7 @@
 import math
 from itertools import product
 
-from common import RATIO, alphabet, table_of, untied_row
+from common import CLAMPED, RATIO, UNCLAMPED, alphabet, table_of, untied_row
 from scoring_inputs import all_seen, probability, some_length, steps
 
 from grader.kit import Case, Edge, Exercise, Lesson
@@ -54,7 +54,15 @@ interpolate = Exercise(
             "a symbol that only the lower distribution has",
             [Case({"a": 1.0}, {"a": 0.5, "b": 0.5}, 0.75).gives({"a": 0.875, "b": 0.125})],
             lambda rng, size: two_distributions(rng, size, missing=1),
-        )
+        ),
+        Edge(
+            UNCLAMPED,
+            [
+                Case({"a": 1.0, "b": 3e-20}, {"a": 1.0, "b": 1e-20}, 0.5).gives(
+                    {"a": 1.0, "b": 2e-20}
+                )
+            ],
+        ),
     ],
     tolerance=RATIO,
     hints=[
@@ -127,6 +135,7 @@ discounted_probability = Exercise(
                 dict.fromkeys("ab", rng.randint(1, 9)), rng.choice("ab"), probability(rng)
             ),
         ),
+        Edge(UNCLAMPED, [Case(ROW, "c", 1e-20).gives(3.75e-21)]),
     ],
     tolerance=RATIO,
     hints=[
@@ -390,6 +399,7 @@ kneser_ney_probability = Exercise(
             [Case(TABLES[:1], "", "a", 3).gives(0.6875)],
             lambda rng, size: one_step(rng, size, 0),
         ),
+        Edge(UNCLAMPED, [Case(TABLES, "a", "c", 10**18)]),
     ],
     tolerance=RATIO,
     hints=[
@@ -467,6 +477,11 @@ def _(tables, context, symbol, vocab_size, discount=0.75):
     return right.kneser_ney_probability(tables, context, symbol, vocab_size)
 
 
+@kneser_ney_probability.mistake("tiny-raised-to-floor", CLAMPED)
+def _(*args, **options):
+    return max(right.kneser_ney_probability(*args, **options), 1e-12)
+
+
 def ordinary_text(rng, size):
     return Case(*model_and_text(rng, size))
 
@@ -514,6 +529,7 @@ held_out_perplexity = Exercise(
             [Case(TABLES, "a" * 601, 3).gives(1 / 0.2578125)],
             underflowing_text,
         ),
+        Edge(UNCLAMPED, [Case(TABLES, "ac", 10**18)]),
     ],
     tolerance=RATIO,
     hints=[

@@ -2,7 +2,16 @@ import math
 
 import numpy as np
 from common import NEAR_ZERO
-from logit_arrays import check_many_decimals, floats, huge_rows, random_array, unshifted_softmax
+from logit_arrays import (
+    CLIPPED,
+    STEEP,
+    check_many_decimals,
+    floats,
+    huge_rows,
+    random_array,
+    shortened,
+    unshifted_softmax,
+)
 
 from grader.kit import Case, Edge, Exercise, Lesson, Rounded
 from solutions import ex10_softmax
@@ -202,6 +211,10 @@ hidden_and_logits = Exercise(
             ],
             layers(distinct_contexts, scale=100_000),
         ),
+        Edge(
+            "logits far from 0",
+            [Case(TINY | {"output_weights": floats([1e5, -1e5])}, floats([1, 2], [0, 1]))],
+        ),
     ],
     tolerance=NEAR_ZERO,
     hints=[
@@ -288,7 +301,11 @@ batch_loss = Exercise(
     fresh=distinct_targets,
     edges=[
         Edge(REPEATED_TARGET, [Case(LOGITS, [0, 0]).gives(Rounded("0.503"))], repeated_target),
-        Edge(TOO_LARGE, [Case(HUGE_LOGITS, [0, 1]).gives(1000.0)], huge_logits),
+        Edge(
+            TOO_LARGE,
+            [Case(HUGE_LOGITS, [0, 1]).gives(1000.0), Case(1000 * HUGE_LOGITS, [0, 1]).gives(1e6)],
+            huge_logits,
+        ),
     ],
     tolerance=NEAR_ZERO,
     hints=[
@@ -357,6 +374,7 @@ loss_backward = Exercise(
             [Case(HUGE_LOGITS, [0, 1]).gives(floats([-0.5, 0.5], [0.5, -0.5]))],
             huge_logits,
         ),
+        Edge(STEEP, [Case(floats([9, 0]), [1])]),
     ],
     tolerance=NEAR_ZERO,
     hints=[
@@ -410,6 +428,11 @@ def _(logits, targets):
     return (unshifted_softmax(logits) - one_hot(logits, targets)) / len(targets)
 
 
+@loss_backward.mistake("slopes-clipped", CLIPPED)
+def _(logits, targets):
+    return shortened(right.loss_backward(logits, targets))
+
+
 def linear_case(rng, batch, width_in, width_out):
     shapes = (batch, width_in), (width_in, width_out), (batch, width_out)
     return Case(*(random_array(rng, *shape) for shape in shapes))
@@ -435,7 +458,8 @@ linear_backward = Exercise(
                 )
             ],
             lambda rng, size: linear_case(rng, 1, *rng.sample(range(2, 4 + size // 4), 2)),
-        )
+        ),
+        Edge(STEEP, [Case(SQUARE, floats([5], [6]), floats([1e7], [-2e7]))]),
     ],
     tolerance=NEAR_ZERO,
     hints=[
@@ -482,6 +506,11 @@ def _(x, weights, d_y):
     return d_y @ weights.T, d_y.T @ x, d_y.sum(axis=0)
 
 
+@linear_backward.mistake("slopes-clipped", CLIPPED)
+def _(x, weights, d_y):
+    return [slopes.clip(-100, 100) for slopes in right.linear_backward(x, weights, d_y)]
+
+
 def tanh_case(rng, size):
     shape = batch_size(size), 2 + size // 3
     return Case((random_array(rng, *shape) * 0.3).round(2), random_array(rng, *shape))
@@ -502,7 +531,8 @@ tanh_backward = Exercise(
             "the flat ends of tanh",
             [Case(floats([1, -1, -0.5]), floats([2, 3, 4])).gives(floats([0, 0, 3]))],
             flat_end,
-        )
+        ),
+        Edge(STEEP, [Case(floats([0.5, 0]), floats([2e7, -3e7])).gives(floats([1.5e7, -3e7]))]),
     ],
     tolerance=NEAR_ZERO,
     hints=[
@@ -549,6 +579,11 @@ def _(hidden, d_hidden):
     return d_hidden * hidden * (1 - hidden)
 
 
+@tanh_backward.mistake("slopes-clipped", CLIPPED)
+def _(hidden, d_hidden):
+    return right.tanh_backward(hidden, d_hidden).clip(-5, 5)
+
+
 def slopes_of_inputs(make_contexts, unused=0):
     def fresh(rng, size):
         contexts = make_contexts(rng, size)
@@ -581,6 +616,10 @@ embedding_backward = Exercise(
             "a token that is in no context",
             [Case(EMBEDDINGS, [[1]], floats([7, 8])).gives(floats([0, 0], [7, 8], [0, 0]))],
             slopes_of_inputs(one_token_each, unused=1),
+        ),
+        Edge(
+            STEEP,
+            [Case(np.ones((2, 1)), [[1, 0]], floats([1e7, -2e7])).gives(floats([-2e7], [1e7]))],
         ),
     ],
     tolerance=NEAR_ZERO,
@@ -632,6 +671,11 @@ def _(embeddings, contexts, d_inputs):
     return right.embedding_backward(embeddings, contexts, d_inputs)[: np.max(contexts) + 1]
 
 
+@embedding_backward.mistake("slopes-clipped", CLIPPED)
+def _(embeddings, contexts, d_inputs):
+    return right.embedding_backward(embeddings, contexts, d_inputs).clip(-5, 5)
+
+
 def batches(make_contexts):
     def fresh(rng, size):
         contexts = make_contexts(rng, size)
@@ -656,7 +700,8 @@ backpropagate = Exercise(
     ],
     fresh=batches(distinct_contexts),
     edges=[
-        Edge(REPEATED_TOKEN, [Case(TINY, [[1, 1], [0, 1]], [0, 1])], batches(repeating_contexts))
+        Edge(REPEATED_TOKEN, [Case(TINY, [[1, 1], [0, 1]], [0, 1])], batches(repeating_contexts)),
+        Edge(STEEP, [Case(TINY | {"output_weights": floats([1e5, -1e5])}, [[0, 1]], [1])]),
     ],
     tolerance=NEAR_ZERO,
     hints=[
@@ -719,6 +764,12 @@ def _(network, contexts, targets):
     return {name: slopes / len(targets) for name, slopes in gradients.items()}
 
 
+@backpropagate.mistake("slopes-clipped", CLIPPED)
+def _(network, contexts, targets):
+    gradients = right.backpropagate(network, contexts, targets)
+    return {name: slopes.clip(-5, 5) for name, slopes in gradients.items()}
+
+
 def updates(order):
     def fresh(rng, size):
         network = network_for(rng, size, one_context(rng, size))
@@ -749,7 +800,8 @@ training_step = Exercise(
             "gradients in another order",
             [Case(TINY, dict(reversed(ONES.items())), 0.5)],
             updates(reversed),
-        )
+        ),
+        Edge(STEEP, [Case(TINY, {name: 1e7 * array for name, array in TINY.items()}, 0.5)]),
     ],
     tolerance=NEAR_ZERO,
     hints=[
@@ -790,3 +842,9 @@ def _(network, gradients, learning_rate):
 )
 def _(network, gradients, learning_rate):
     return right.training_step(network, dict(zip(network, gradients.values())), learning_rate)
+
+
+@training_step.mistake("slopes-clipped", CLIPPED)
+def _(network, gradients, learning_rate):
+    clipped = {name: slopes.clip(-5, 5) for name, slopes in gradients.items()}
+    return right.training_step(network, clipped, learning_rate)

@@ -4,7 +4,17 @@ import numpy as np
 import transformer_parts as parts
 from common import NEAR_ZERO
 from logit_arrays import check_many_decimals, random_array, unshifted_softmax
-from transformer_parts import LAYERED, dimensions, figures, layer_of, matrix, norm_of, small
+from masking import add_mask_mistakes, attend_by, scores
+from transformer_parts import (
+    FAR_BELOW,
+    LAYERED,
+    dimensions,
+    figures,
+    layer_of,
+    matrix,
+    norm_of,
+    small,
+)
 
 from grader.kit import Case, Edge, Exercise, Lesson
 from solutions import ex16_fill_mask as right
@@ -167,7 +177,11 @@ layer_norm = Exercise(
                 Case(matrix([5, 5]), norm_of([2, 3], [1, -1]), 1e-5).gives([[1.0, -1.0]]),
                 Case(matrix([4], [2]), norm_of([2], [3]), 1e-12).gives([[3.0], [3.0]]),
             ],
-        )
+        ),
+        Edge(
+            "a row of nearly equal numbers",
+            [Case(matrix([0, 6e-7]), parts.plain_norm(), 1.6e-13).gives([[-0.6, 0.6]])],
+        ),
     ],
     tolerance=LAYERED,
     hints=[
@@ -237,7 +251,12 @@ gelu = Exercise(
         Case(matrix([1], [-3])).gives(figures("0.8413", "-0.0040")),
     ],
     fresh=parts.gelu_case,
-    edges=[Edge("entries far from 0", [Case(matrix(-1000, 1000)).gives([0.0, 1000.0])])],
+    edges=[
+        Edge(
+            "entries far from 0",
+            [Case(matrix(-1000, 1000)).gives([0.0, 1000.0]), Case(matrix(-5, -4.5, 4.5, 5))],
+        )
+    ],
     tolerance=NEAR_ZERO,
     hints=[
         "The provided erf takes a whole array, which math.erf does not.",
@@ -286,14 +305,6 @@ def queries_and_keys(rng, size, masked=False):
     return Case(small(rng, length, width), random_array(rng, keys, width), heads, *mask)
 
 
-def dot_products(queries, keys, heads):
-    return right.split_heads(queries, heads) @ right.split_heads(keys, heads).swapaxes(1, 2)
-
-
-def scores(queries, keys, heads):
-    return dot_products(queries, keys, heads) / math.sqrt(queries.shape[1] / heads)
-
-
 QUERY = matrix([1, 1, 1, 1])
 KEYS = matrix([1, 0, 0, 1], [1, 0, 0, -1])
 ONLY_BACKWARDS = np.array([[True, False], [True, True]])
@@ -319,6 +330,14 @@ attention_weights = Exercise(
         Edge(
             "scores too large for exp",
             [Case(matrix([100]), matrix([10], [10], [0]), 1).gives([[[0.5, 0.5, 0.0]]])],
+        ),
+        Edge(
+            FAR_BELOW,
+            [
+                Case(matrix([1]), matrix([-1e6], [0]), 1, np.array([[True, False]])).gives(
+                    [[[1.0, 0.0]]]
+                )
+            ],
         ),
     ],
     tolerance=NEAR_ZERO,
@@ -394,6 +413,9 @@ def _(queries, keys, heads, mask=None):
 def _(queries, keys, heads, mask=None):
     allowed = np.where(True if mask is None else mask, scores(queries, keys, heads), -np.inf)
     return unshifted_softmax(allowed)
+
+
+add_mask_mistakes(attention_weights, lambda weigh, *args, **options: weigh(*args, **options))
 
 
 def weights_and_values(rng, size):
@@ -492,7 +514,15 @@ self_attention = Exercise(
                 )
             ],
             lambda rng, size: rows_and_attention(rng, size, masked=True),
-        )
+        ),
+        Edge(
+            FAR_BELOW,
+            [
+                Case(matrix([1], [0]), parts.self_avoiding_attention(1), 1, ONLY_BACKWARDS).gives(
+                    [[1.0], [0.5]]
+                )
+            ],
+        ),
     ],
     tolerance=LAYERED,
     hints=[
@@ -548,6 +578,9 @@ def _(x, attention, heads, mask=None):
 )
 def _(x, attention, heads, mask=None):
     return right.self_attention(x, attention, heads)
+
+
+add_mask_mistakes(self_attention, attend_by)
 
 
 def post_norm_block(x, block, heads, bend=right.gelu, epsilon=right.BERT_EPSILON, keep=1):

@@ -3,7 +3,8 @@ import math
 import numpy as np
 import transformer_parts as parts
 from common import NEAR_ZERO
-from transformer_parts import LAYERED, dimensions, figures, matrix, norm_of, small
+from masking import add_mask_mistakes, attend_by
+from transformer_parts import FAR_BELOW, LAYERED, dimensions, figures, matrix, norm_of, small
 
 from grader.kit import Case, Edge, Exercise, Lesson
 from solutions import ex16_fill_mask as bert
@@ -100,7 +101,12 @@ tanh_gelu = Exercise(
         Case(matrix([1], [-3])).gives(figures("0.8412", "-0.0036")),
     ],
     fresh=parts.gelu_case,
-    edges=[Edge("entries far from 0", [Case(matrix(-1000, 1000)).gives([0.0, 1000.0])])],
+    edges=[
+        Edge(
+            "entries far from 0",
+            [Case(matrix(-1000, 1000)).gives([0.0, 1000.0]), Case(matrix(-5, -4.5, 4.5, 5))],
+        )
+    ],
     tolerance=NEAR_ZERO,
     hints=[
         "np.tanh takes a whole array, and does not overflow as a formula with exp would.",
@@ -216,6 +222,7 @@ decoder_block = Exercise(
         ),
     ],
     fresh=parts.block_case,
+    edges=[Edge(FAR_BELOW, [Case(matrix([1, 3], [3, 1]), parts.self_avoiding_block(), 1)])],
     tolerance=LAYERED,
     hints=[
         "The attention is that of lesson 16. It is given the normalised rows and a mask with a "
@@ -273,6 +280,15 @@ def _(x, block, heads):
     normed = bert.layer_norm(x, block["attention_norm"], right.GPT2_EPSILON)
     x = x + bert.self_attention(normed, block["attention"], heads, right.causal_mask(len(x)))
     return x + right.feed_forward(x, block)
+
+
+def block_by(weigh, x, block, heads):
+    normed = bert.layer_norm(x, block["attention_norm"], right.GPT2_EPSILON)
+    gathered = attend_by(weigh, normed, block["attention"], heads, right.causal_mask(len(x)))
+    return right.feed_forward(x + gathered, block)
+
+
+add_mask_mistakes(decoder_block, block_by)
 
 
 def last_layers(norm, token_embeddings):
@@ -335,6 +351,10 @@ def plain_gpt2():
     return parts.plain_model(final_norm=parts.plain_norm())
 
 
+def self_avoiding_gpt2():
+    return plain_gpt2() | {"blocks": [parts.self_avoiding_block()]}
+
+
 def random_gpt2(rng, size, positions):
     _, width, _ = dimensions(size)
     return parts.random_model(rng, size, positions) | {"final_norm": parts.random_norm(rng, width)}
@@ -353,6 +373,7 @@ gpt2_forward = Exercise(
         Case([1, 0], plain_gpt2()).gives(figures("-1.000 1.000", "1.000 -1.000")),
     ],
     fresh=text_and_gpt2,
+    edges=[Edge(FAR_BELOW, [Case([1, 0], self_avoiding_gpt2())])],
     tolerance=LAYERED,
     hints=[
         "Unlike BERT, GPT-2 has no segment embedding and no norm before its first block.",
@@ -411,9 +432,7 @@ def new_rows_and_past(rng, size, earlier):
 
 def attend(x, attention, heads, past, mask):
     """The result for the new rows, given a past that already includes them."""
-    queries = bert.linear(x, attention["query"])
-    weights = bert.attention_weights(queries, past["keys"], heads, mask)
-    return bert.linear(bert.mix_values(weights, past["values"]), attention["output"])
+    return attend_by(bert.attention_weights, x, attention, heads, mask, past)
 
 
 cached_attention = Exercise(
@@ -440,7 +459,18 @@ cached_attention = Exercise(
                 ).gives(([[2.0]], past_of([[2.0]], [[2.0]])))
             ],
             lambda rng, size: new_rows_and_past(rng, size, 0),
-        )
+        ),
+        Edge(
+            FAR_BELOW,
+            [
+                Case(
+                    matrix([1], [0]),
+                    parts.self_avoiding_attention(1),
+                    1,
+                    past_of(matrix([-5e5]), matrix([5])),
+                )
+            ],
+        ),
     ],
     tolerance=LAYERED,
     hints=[
@@ -494,6 +524,15 @@ def _(x, attention, heads, past):
     return result, past
 
 
+def cached_attention_by(weigh, x, attention, heads, past):
+    _, longer = right.cached_attention(x, attention, heads, past)
+    mask = right.causal_mask(len(x), len(past["keys"]))
+    return attend_by(weigh, x, attention, heads, mask, longer), longer
+
+
+add_mask_mistakes(cached_attention, cached_attention_by)
+
+
 def new_tokens_and_cache(rng, size, earlier, length=None):
     length = length or dimensions(size)[0]
     model = random_gpt2(rng, size, earlier + length)
@@ -529,7 +568,8 @@ gpt2_step = Exercise(
                 )
             ],
             lambda rng, size: new_tokens_and_cache(rng, size, 0),
-        )
+        ),
+        Edge(FAR_BELOW, [Case([1, 0], self_avoiding_gpt2(), right.empty_cache(plain_gpt2()))]),
     ],
     tolerance=LAYERED,
     hints=[

@@ -8,6 +8,13 @@ from grader.kit import Case, Edge
 
 INF = math.inf
 
+# An edge and a mistake of the lessons that compute slopes.
+STEEP = "slopes so steep that clipping would change them"
+CLIPPED = (
+    "You clip the slopes, so steep ones come out too small. Some training loops do that as a "
+    "step of its own, but here every slope is used as the formula gives it."
+)
+
 
 def floats(*entries):
     """A float array of these numbers, or of these rows."""
@@ -46,6 +53,11 @@ def unshifted_softmax(logits):
     """Softmax straight from its definition, which holds only for modest logits."""
     weights = np.exp(logits)
     return weights / weights.sum(axis=-1, keepdims=True)
+
+
+def shortened(slopes):
+    """Slopes clipped by their norm, to a length of at most 1."""
+    return slopes / max(1, np.linalg.norm(slopes))
 
 
 def check_many_decimals(exercise, position):

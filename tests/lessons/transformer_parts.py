@@ -13,6 +13,7 @@ LAYERED = Tolerance(
 )
 TENTHS = [tenth / 10 for tenth in range(-9, 10) if tenth]
 PROJECTIONS = ("query", "key", "value", "output")
+FAR_BELOW = "a visible key that scores far below a hidden one"
 
 
 def figures(*rows):
@@ -47,6 +48,12 @@ def plain_attention(width=2):
     return {name: identity_layer(width) for name in PROJECTIONS}
 
 
+def self_avoiding_attention(width=2):
+    """A row of ones scores its own key so low that a mask of -1e4 or -1e5 would outscore it."""
+    key = {"weight": -5e5 * np.eye(width), "bias": np.zeros(width)}
+    return plain_attention(width) | {"key": key}
+
+
 def plain_feed_forward():
     return {
         "expand": identity_layer(),
@@ -57,6 +64,10 @@ def plain_feed_forward():
 
 def plain_block():
     return {"attention": plain_attention(), "attention_norm": plain_norm(), **plain_feed_forward()}
+
+
+def self_avoiding_block():
+    return plain_block() | {"attention": self_avoiding_attention()}
 
 
 def plain_model(**other_parts):

@@ -1,6 +1,7 @@
 """Wrong answers for lesson 3: greedy generation."""
 
 from ex02_probabilities import most_likely
+from ex03_greedy import greedy_generate
 
 
 def greedy_generate__one_too_long(table, start, length):
@@ -64,3 +65,8 @@ def greedy_cycle__start_not_recorded(table, start):
             return "".join(visited[visited.index(current) :])
         visited.append(current)
     return ""
+
+
+def greedy_generate__safety_limit(table, start, length):
+    """Never writes more than 200 symbols."""
+    return greedy_generate(table, start, min(length, 200))

@@ -1,6 +1,6 @@
 """Wrong answers for lesson 4: sampling."""
 
-from ex04_sampling import INCREMENT, MODULUS, MULTIPLIER, pick, uniform_draws
+from ex04_sampling import INCREMENT, MODULUS, MULTIPLIER, pick, sample_generate, uniform_draws
 
 
 def uniform_draws__seed_not_scrambled(seed, count):
@@ -102,3 +102,13 @@ def sample_generate__one_too_long(table, start, length, seed):
             break
         text += pick(table[text[-1]], u)
     return text
+
+
+def pick__draw_to_six_places(row, u):
+    """Rounds the draw, which can carry it over a boundary."""
+    return pick(row, round(u, 6))
+
+
+def sample_generate__safety_limit(table, start, length, seed):
+    """Never writes more than 256 symbols."""
+    return sample_generate(table, start, min(length, 256), seed)

@@ -86,3 +86,17 @@ def text_perplexity__swaps_context_and_symbol(table, text):
     for i in range(1, len(text)):
         steps.append(conditional_probability(table, text[i], text[i - 1]))
     return perplexity(steps)
+
+
+def cross_entropy__epsilon_unless_zero(probabilities, base=2.0):
+    """Deals with 0, and still adds an epsilon inside the log."""
+    if 0 in probabilities:
+        return math.inf
+    return -sum(math.log(p + 1e-12, base) for p in probabilities) / len(probabilities)
+
+
+def perplexity__floor_unless_zero(probabilities):
+    """Deals with 0, and still raises tiny probabilities to a floor."""
+    if 0 in probabilities:
+        return math.inf
+    return math.exp(-sum(math.log(max(p, 1e-15)) for p in probabilities) / len(probabilities))

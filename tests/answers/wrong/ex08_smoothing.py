@@ -2,7 +2,7 @@
 
 from ex02_probabilities import conditional_probability
 from ex06_perplexity import perplexity
-from ex08_smoothing import add_k_probability
+from ex08_smoothing import add_k_probability, smoothed_perplexity
 
 
 def add_k_probability__total_without_k(table, context, symbol, vocab_size, k=1.0):
@@ -56,3 +56,8 @@ def smoothed_perplexity__one_symbol_context(table, context_length, text, vocab_s
     for i in range(context_length, len(text)):
         steps.append(add_k_probability(table, text[i - 1], text[i], vocab_size, k))
     return perplexity(steps)
+
+
+def smoothed_perplexity__least_k(table, context_length, text, vocab_size, k=1.0):
+    """Raises a tiny k to 1e-8."""
+    return smoothed_perplexity(table, context_length, text, vocab_size, max(k, 1e-8))

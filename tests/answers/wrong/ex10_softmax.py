@@ -54,3 +54,13 @@ def factored_logits__takes_column(embeddings, unembedding, token_id):
 def factored_logits__applies_softmax(embeddings, unembedding, token_id):
     """Applies softmax and returns probabilities instead of logits."""
     return softmax(embeddings[token_id] @ unembedding)
+
+
+def softmax__infinity_replaced(logits):
+    """Puts -1e4 in place of -inf."""
+    return softmax(np.nan_to_num(logits, neginf=-1e4))
+
+
+def softmax__tail_dropped(logits):
+    """Gives 0 to all that lie more than 50 below the largest."""
+    return softmax(np.where(logits < logits.max(axis=-1, keepdims=True) - 50, -np.inf, logits))

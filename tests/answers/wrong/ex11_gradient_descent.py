@@ -2,7 +2,7 @@
 
 import numpy as np
 from ex10_softmax import log_softmax, softmax
-from ex11_gradient_descent import gradient, loss
+from ex11_gradient_descent import gradient, loss, train
 
 
 def loss__mean_over_cells(logits, counts):
@@ -68,3 +68,37 @@ def train__extra_update(counts, learning_rate, steps):
         losses.append(loss(logits, counts))
         logits -= learning_rate * gradient(logits, counts)
     return logits, losses
+
+
+def gradient__clipped_by_value(logits, counts):
+    """Holds each slope between -0.5 and 0.5."""
+    return gradient(logits, counts).clip(-0.5, 0.5)
+
+
+def train__clipped_by_norm(counts, learning_rate, steps):
+    """Shortens a gradient that is longer than 1."""
+    logits = np.zeros(counts.shape)
+    losses = [loss(logits, counts)]
+    for _ in range(steps):
+        slopes = gradient(logits, counts)
+        logits -= learning_rate * slopes / max(1, np.linalg.norm(slopes))
+        losses.append(loss(logits, counts))
+    return logits, losses
+
+
+def train__stops_at_small_loss(counts, learning_rate, steps):
+    """Stops once the loss is below 1e-6."""
+    _, losses = train(counts, learning_rate, steps)
+    return train(counts, learning_rate, next((i for i, x in enumerate(losses) if x < 1e-6), steps))
+
+
+def train__stops_and_pads(counts, learning_rate, steps):
+    """Stops once the loss has settled, and repeats the last loss to fill the list."""
+    logits = np.zeros(counts.shape)
+    losses = [loss(logits, counts)]
+    for _ in range(steps):
+        logits -= learning_rate * gradient(logits, counts)
+        losses.append(loss(logits, counts))
+        if abs(losses[-1] - losses[-2]) < 1e-9:
+            break
+    return logits, losses + losses[-1:] * (steps + 1 - len(losses))

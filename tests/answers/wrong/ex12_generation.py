@@ -2,7 +2,7 @@
 
 import numpy as np
 from ex10_softmax import log_softmax, softmax
-from ex12_generation import apply_temperature, repetition_penalty, top_k, top_p
+from ex12_generation import apply_temperature, generate, repetition_penalty, top_k, top_p
 
 
 def apply_temperature__keeps_ties(logits, temperature):
@@ -223,3 +223,25 @@ def teacher_forced_loss__log_after_softmax(logits, tokens):
     probs = softmax(logits)
     surprises = [-np.log(probs[t, tokens[t + 1]]) for t in range(len(tokens) - 1)]
     return float(np.mean(surprises))
+
+
+def top_k__with_margin(logits, k):
+    """Also keeps what is within 1e-8 of the k-th highest."""
+    return np.where(logits >= np.sort(logits)[-k:][0] - 1e-8, logits, -np.inf)
+
+
+def top_p__sum_to_two_places(logits, p):
+    """Rounds the running sum to two places."""
+    best_first = np.sort(logits)[::-1]
+    last = np.count_nonzero(np.cumsum(softmax(best_first)).round(2) < p)
+    return np.where(logits >= best_first[last], logits, -np.inf)
+
+
+def repetition_penalty__window(logits, tokens, penalty):
+    """Looks only at the last 256 tokens."""
+    return repetition_penalty(logits, tokens[-256:], penalty)
+
+
+def generate__safety_limit(model, prompt, draws, max_new_tokens, **settings):
+    """Never writes more than 50 tokens."""
+    return generate(model, prompt, draws, min(max_new_tokens, 50), **settings)

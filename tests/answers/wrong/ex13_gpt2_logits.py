@@ -139,3 +139,8 @@ def decode__position_as_id(token_ids, vocabulary):
     for i in range(len(token_ids)):
         text += vocabulary[i]
     return text
+
+
+def append_greedy__window(logits, token_ids):
+    """Keeps only the 1,024 ids that GPT-2 has positions for."""
+    return [*token_ids, int(logits[-1].argmax())][-1024:]
