@@ -92,6 +92,7 @@ softmax = Exercise(
                 Case(floats([1e6, 1e6], [0, 0])).gives([[0.5, 0.5], [0.5, 0.5]]),
                 Case(floats(0, -40, -1000)),
                 Case(floats(0, -300, -600)),
+                Case(floats(-INF, -1e6, -INF)).gives([0.0, 1.0, 0.0]),
             ],
             huge_logits,
         ),
@@ -100,7 +101,6 @@ softmax = Exercise(
             [
                 Case(floats(0, -INF, 0)).gives([0.5, 0.0, 0.5]),
                 Case(floats(-INF, 3)).gives([0.0, 1.0]),
-                Case(floats(-INF, -1e6, -INF)).gives([0.0, 1.0, 0.0]),
             ],
             infinite_logits,
         ),
