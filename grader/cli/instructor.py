@@ -44,9 +44,9 @@ def handout(options: Namespace) -> None:
     made = make_handout(kit, kit.select(options.lessons), options.notebooks, options.folder)
     say(f"Wrote a handout to {options.folder}. These lessons count: {', '.join(made.counted)}.")
     if made.uncounted:
-        say(f"They need {', '.join(made.uncounted)}, which it holds as stubs that do not count.")
+        say(f"It also holds stubs that are needed and do not count: {', '.join(made.uncounted)}.")
     if made.given:
-        say(f"It holds the solutions of {', '.join(made.given)}, which are given and do not count.")
+        say(f"It holds the solutions of {', '.join(made.given)}. Given lessons do not count.")
     other = "other " if made.given else ""
     say(
         f"It holds no {other}solutions and no hidden cases. Publish it as the learners' repository."

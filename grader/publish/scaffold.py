@@ -44,6 +44,8 @@ def new_lesson(root: Path, topic: str) -> list[Path]:
 
 def _set_up_pytest(root: Path) -> None:
     """An author's own files are left alone."""
+    if root.resolve() == builtin_root():
+        return
     if not (root / "conftest.py").exists():
         replace_file(root / "conftest.py", template("conftest"))
     if not any((root / name).exists() for name in PYTEST_SETTINGS):
@@ -59,5 +61,4 @@ def write_stubs(kit: LiveKit, ids: list[str]) -> None:
             raise BadInput(f"{path} holds someone's work, so nothing was written. Move it first.")
     for id, path in paths.items():
         replace_file(path, texts[id])
-    if kit.root != builtin_root():
-        _set_up_pytest(kit.root)
+    _set_up_pytest(kit.root)

@@ -62,7 +62,9 @@ def read_canvas(path: Path, column: str | None) -> Gradebook:
         if (found := CANVAS_ASSIGNMENT.fullmatch(title.strip()))
     }
     wanted = [
-        at for at, found in assignments.items() if column in (None, found[0], *found.groups())
+        at
+        for at, found in assignments.items()
+        if column is None or as_key(column) in map(as_key, (found[0], *found.groups()))
     ]
     if len(wanted) != 1:
         titles = "; ".join(found[0] for found in assignments.values()) or "none, so create it first"
@@ -178,8 +180,8 @@ def _upload(book: Gradebook, grades: dict[int, str]) -> bytes:
         rows[-1][book.grade] = grade
     file = io.StringIO()
     csv.writer(file, delimiter=delimiter).writerows(
-        [row[at] if row[at] == NO_DATE else as_cell(row[at], delimiter) for at in book.kept]
-        for row in rows
+        [cell if cell == NO_DATE else as_cell(cell, delimiter) for cell in cells]
+        for cells in ([row[at].strip() for at in book.kept] for row in rows)
     )
     return file.getvalue().encode(book.encoding)
 

@@ -40,7 +40,7 @@ def exported(course, platform, text, *flags, delimiter=","):
 
 
 def test_canvas_gets_only_real_totals_scaled_to_its_maximum(course):
-    (header, points, *rows), said = exported(course, "canvas", CANVAS, "--column", "Homework 1")
+    (header, points, *rows), said = exported(course, "canvas", CANVAS, "--column", "homework 1")
     assert ",".join(header) == "Student,ID,SIS User ID,SIS Login ID,Section,Homework 1 (2222)"
     assert points[5:] == ["10.00"]
     assert rows == [["'=A, Learner", "1111", "007", "a", "S", "9.33"]]
