@@ -81,7 +81,7 @@ def _is_worksheet(table: Table) -> bool:
 
 
 def _as_typed(cell: str) -> str:
-    cell = normalize("NFC", cell.strip())
+    cell = normalize("NFC", " ".join(cell.split()))
     return whole[1] if (whole := AS_DECIMAL.fullmatch(cell)) else cell
 
 
@@ -173,7 +173,7 @@ def _settled(attempts: list[Stored], listed: set[str]) -> list[Stored]:
         likely = [id for id in free if id in listed] or free
         if len(likely) == 1 or (likely and len(one.readings[0]) < 3):  # as in team_12
             return replace(one, id=likely[0])
-        doubt = f"Its file's name fits the ids {' and '.join(one.readings)}. Check whose it is."
+        doubt = f"Its file's name fits the ids {' and '.join(one.readings)}. A roster may tell."
         id = likely[0] if likely else f"{one.id} ({one.name})"
         return replace(one, id=id, doubts=[*one.doubts, doubt])
 

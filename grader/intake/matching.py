@@ -74,10 +74,13 @@ class Matching:
             if lesson not in self.documents or not _is_text(file.path):
                 self.documents[lesson] = Unusable(reason, file.path)
             return
+        lesson = lesson_named(file.path, self.kit.ids)
+        if not lesson and _aside(file.path) and self._is_beside_exercises(file.path):
+            return  # it came along with a clone of the kit
         while file.path in self.named:  # a zip can hold one name twice
             file.at(f"again/{file.path}")
         self.places[file.path] = f"{self.label}/{file.name}"
-        lesson = self.named[file.path] = lesson_named(file.path, self.kit.ids)
+        self.named[file.path] = lesson
         try:
             if self.room < 0:
                 raise Unreadable(TOO_MUCH)

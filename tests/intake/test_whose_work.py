@@ -189,6 +189,18 @@ def test_work_that_is_there_is_graded_or_needs_a_look(tmp_path, files, graded):
         assert next(iter(files)) in work.unusable[COUNTING].reason
 
 
+def test_a_clones_own_tests_are_not_work(tmp_path):
+    write(tmp_path, {f"exercises/{FILE}": KIT.stub(COUNTING), "tests/answers.py": WORK})
+    assert attempt_at(tmp_path).read(KIT).modules[COUNTING].path == f"exercises/{FILE}"
+
+
+def test_a_changed_group_is_picked_up(tmp_path):
+    alone = download("gradescope", TIME, {"1": {FILE: WORK}})
+    both = gradescope("1", TIME).replace("  :created", "  - :sid: '2'\n  :created")
+    found = learners(tmp_path, alone, alone | {"submission_metadata.yml": both})
+    assert [one.group for learner in found.values() for one in learner.attempts] == ["1 + 2"] * 2
+
+
 @pytest.mark.parametrize("name", ["notes.py", f"{GREEDY}_notes.py"])
 @pytest.mark.parametrize("parameters", ["prompt", "*anything"])
 @pytest.mark.parametrize("is_later", [False, True])
