@@ -183,6 +183,18 @@ def _(logits, counts):
     return -(counts * np.log(ex10_softmax.softmax(logits))).sum() / counts.sum()
 
 
+def never_steep(make_case):
+    """Steep slopes have an edge of their own, so that no seed decides what clipping them costs."""
+
+    def fresh(rng, size):
+        while True:
+            case = make_case(rng, size)
+            if np.linalg.norm(right.gradient(*case.args)) < 1:
+                return case
+
+    return fresh
+
+
 gradient = Exercise(
     "gradient",
     examples=[
@@ -191,17 +203,17 @@ gradient = Exercise(
             [[Rounded("0.298"), Rounded("-0.298")], [-0.125, 0.125]]
         ),
     ],
-    fresh=ordinary_tables,
+    fresh=never_steep(ordinary_tables),
     edges=[
         Edge(
             "a context that was never seen",
             [Case(ZEROS, ONE_CONTEXT).gives([[0.25, -0.25], [0.0, 0.0]])],
-            empty_row,
+            never_steep(empty_row),
         ),
         Edge(
             "logits too large or too small for exp",
             [Case(floats([0, 1000], [0, -1000]), COUNTS).gives([[-0.125, 0.125], [0.0, 0.0]])],
-            huge_logits,
+            never_steep(huge_logits),
         ),
         Edge(
             "counts that are not whole numbers",
@@ -209,7 +221,7 @@ gradient = Exercise(
                 Case(ZEROS, FRACTIONS).gives([[0.1, -0.1], [-0.3, 0.3]]),
                 Case(ZEROS, FRACTIONS / 10).gives([[0.1, -0.1], [-0.3, 0.3]]),
             ],
-            fractional_counts,
+            never_steep(fractional_counts),
         ),
         Edge(STEEP, [Case(floats([9, 0], [0, 0]), floats([0, 99], [1, 0]))]),
     ],

@@ -301,17 +301,20 @@ def sums_best_first(logits):
     return np.cumsum(np.sort(softmax(logits))[::-1])
 
 
-def far_from(value, boundaries):
-    return np.abs(boundaries - value).min() > MARGIN
+def far_from(value, boundaries, margin=MARGIN):
+    return np.abs(boundaries - value).min() > margin
 
 
 def reaching_p(rng, make_logits, kept):
-    """A case whose p it takes exactly `kept` tokens to reach."""
+    """A case whose p it takes exactly `kept` tokens to reach.
+
+    Sums close to p have an edge of their own, so that no seed decides what rounding them costs.
+    """
     while True:
         logits = make_logits()
         sums = sums_best_first(logits)
         p = rng.randint(1, 99) / 100
-        if 1 + np.count_nonzero(sums < p) == kept and far_from(p, sums):
+        if 1 + np.count_nonzero(sums < p) == kept and far_from(p, sums, 0.006):
             return Case(logits, p)
 
 
