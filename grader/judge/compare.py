@@ -1,12 +1,14 @@
 """Find the first place where a returned value differs from the expected one."""
 
 import math
+from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from grader.kit.declare import Near, Tolerance
 
+NESTED = (dict, list, tuple, np.ndarray)
 SIX_DIGITS = 1e-5  # with room for the errors of float32 to add up
 
 
@@ -47,23 +49,37 @@ def first_difference(
 
 
 def is_close(expected: Any, actual: Any, first: Difference, tolerance: Tolerance) -> bool:
-    """Whether it is right to about six digits, counted from the largest number in the answer."""
+    """Whether it is right to about six digits, counted from the largest number beside each."""
     if first.kind != "value" or not is_number(first.actual):
         return False
+    return all(_is_close(*pair, tolerance) for pair in _innermost(expected, actual))
+
+
+def _innermost(expected: Any, actual: Any) -> Iterator[tuple[Any, Any]]:
+    """Each array, row or lone number of an answer, with what stands in its place."""
+    keys = _keys(expected)
+    if keys == _keys(actual) and any(isinstance(expected[key], NESTED) for key in keys):
+        for key in keys:
+            yield from _innermost(expected[key], actual[key])
+    else:
+        yield expected, actual
+
+
+def _keys(value: Any) -> Any:
+    return (
+        value.keys()
+        if isinstance(value, dict)
+        else range(len(value) if isinstance(value, list | tuple) else 0)
+    )
+
+
+def _is_close(expected: Any, actual: Any, tolerance: Tolerance) -> bool:
+    numbers = as_array([*expected.values()] if isinstance(expected, dict) else expected)
+    largest = 0 if numbers is None else np.abs(numbers[np.isfinite(numbers)]).max(initial=0)
     # An absolute tolerance says that terms cancel, so that even the largest may have lost digits.
-    largest = max(_largest(expected), 1 if tolerance.absolute else 0)
-    relative = max(tolerance.relative, SIX_DIGITS)
-    absolute = max(tolerance.absolute, SIX_DIGITS / 10 * largest)
-    loose = Tolerance("six digits", relative, absolute)
-    return not any(first_difference(*pair, loose) for pair in (first[1:3], (expected, actual)))
-
-
-def _largest(value: Any) -> float:
-    if isinstance(value, dict | list | tuple):
-        return max(map(_largest, value.values() if isinstance(value, dict) else value), default=0)
-    if isinstance(value, np.ndarray):
-        return float(np.abs(value[np.isfinite(value)]).max(initial=0))
-    return abs(value) if isinstance(value, float) and math.isfinite(value) else 0
+    absolute = max(tolerance.absolute, SIX_DIGITS / 10 * max(largest, bool(tolerance.absolute)))
+    loose = Tolerance("six digits", max(tolerance.relative, SIX_DIGITS), absolute)
+    return not first_difference(expected, actual, loose)
 
 
 def as_array(value: Any) -> np.ndarray | None:

@@ -111,7 +111,7 @@ def test_explaining_changes_no_score(judge):
 
 
 @pytest.mark.parametrize("path", WRONG_ANSWERS, ids=lambda path: path.stem)
-def test_every_wrong_answer_written_blind_loses_points_and_about_the_same(judge, path):
+def test_every_wrong_answer_loses_points_and_about_the_same(judge, path):
     """With THOROUGH=1, under 100 seeds."""
     text = path.read_text(encoding="utf-8")
     answers = re.findall(r"^def ((\w+?)__\w+)", text, re.MULTILINE)

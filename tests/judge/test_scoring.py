@@ -4,10 +4,12 @@ import ast
 import pickle
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from support import KIT, PROBABILITIES, ROOT, by_name, checked, submission, with_code, write
 
 from grader.intake.attempts import attempt_at
+from grader.judge.compare import first_difference, is_close
 from grader.kit.declare import UNPUBLISHED
 from grader.reports.terminal import folded
 from grader.runners.base import Limits
@@ -123,6 +125,16 @@ def test_lost_digits_cost_one_edge_and_are_named(judge, name, body):
     [result] = judge.grade(*wrapped(name, body)).exercises
     assert (result.failed_checks, result.mistake) == (["full precision"], "lost-digits")
     assert 8 <= result.score < 10
+
+
+def test_a_large_part_of_an_answer_excuses_no_error_in_a_small_one(judge):
+    body = "return right[0] + 1e-3, right[1], right[2]"
+    exercise = KIT.exercise("linear_backward")
+    expected = [np.ones(2), np.full(2, 1e6)]
+    actual = [expected[0] * 1.5, expected[1]]
+    first = first_difference(expected, actual, exercise.tolerance)
+    assert not is_close(expected, actual, first, exercise.tolerance)
+    assert judge.grade(*wrapped(exercise.name, body)).score == 0
 
 
 def test_three_digits_are_not_enough(judge):
