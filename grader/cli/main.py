@@ -1,10 +1,11 @@
 """Run a command, and turn whatever stops it into one line and an exit code."""
 
 import gc
+import io
 import os
 import sys
 from argparse import ArgumentParser, Namespace
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from importlib import import_module
 from pathlib import Path
 from typing import Any, NoReturn
@@ -56,6 +57,11 @@ def main(argv: list[str] | None = None) -> int:
         module, function = options.run.split(":")
         if function != "demo":  # only a real model gains from threads, and they make forking unsafe
             os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        if sys.stdout is None:
+            raise BadInput("Standard output is closed, so there is nowhere to report.")
+        if function != "watch" and sys.stdout is sys.__stdout__ and not sys.stdout.isatty():
+            output = io.BufferedWriter(_Output(sys.stdout.fileno(), "w", closefd=False))
+            sys.stdout = io.TextIOWrapper(output, sys.stdout.encoding, sys.stdout.errors)
         with ExitStack() as started:
             # Started first, so that the worker loads numpy while the command does.
             if "sandbox" in options and not getattr(options, "reference", False):
@@ -72,16 +78,27 @@ def main(argv: list[str] | None = None) -> int:
         return _complain(str(error), 3)
     except KeyboardInterrupt:
         return _complain("Interrupted.", 130)
-    except BrokenPipeError:  # the reader, such as `head`, has seen enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except BrokenPipeError:  # nobody is watching any more
         return 0
-    except Exception as error:
-        if isinstance(error, OSError) and error.filename:
+    except OSError as error:
+        if error.filename:
             return _complain(f"{error.filename} cannot be used: {error.strerror}.", 2)
+        return _complain(f"The system stopped this command: {error.strerror or error}.", 3)
+    except Exception:
         from traceback import print_exc
 
         print_exc()
         return _complain("This is a fault in the grader, not in the work. Please report it.", 3)
+
+
+class _Output(io.FileIO):
+    """A reader such as `head` may leave early. The command still ends with its own exit code."""
+
+    def write(self, data: Any) -> int:
+        try:
+            return super().write(data)
+        except BrokenPipeError:
+            return len(data)
 
 
 def _load(module: str, function: str) -> Any:
@@ -95,16 +112,25 @@ def _load(module: str, function: str) -> Any:
 
 def program() -> int:
     """`main`, as the whole of a process."""
+    while (nowhere := os.open(os.devnull, os.O_RDWR)) <= 2:
+        os.set_inheritable(nowhere, True)  # no socket may get the number of a closed stream
+    sys.stderr = sys.stderr or io.StringIO()
     try:
         return main()
     finally:
+        for stream in filter(None, (sys.stdout, sys.stderr)):
+            try:
+                stream.flush()
+            except OSError:  # or Python would try again as it ends, and complain
+                os.dup2(nowhere, stream.fileno())
         gc.freeze()  # nor is there any point in a search for garbage on the way out
 
 
 def _complain(message: str, code: int) -> int:
     from grader.reports.text import for_log, one_line
 
-    print(for_log(f"grade: {one_line(message)}"), file=sys.stderr)
+    with suppress(OSError):
+        print(for_log(f"grade: {one_line(message)}"), file=sys.stderr)
     return code
 
 

@@ -2,12 +2,16 @@
 
 import codecs
 import re
-import textwrap
+from collections.abc import Iterator
+from contextlib import suppress
+from contextvars import ContextVar
 from importlib.util import decode_source
+from itertools import count, product
 
 import msgspec
 from msgspec import Raw, Struct
 
+from grader.intake.cells import code_of
 from grader.intake.entries import Entry, Unreadable
 from grader.intake.files import NOTEBOOKS
 from grader.runtime.source import Cell, Source
@@ -17,18 +21,33 @@ MAX_NOTEBOOK = 100 * 2**20
 SAVE_AS_UTF8 = "Save it again with the encoding UTF-8"
 MAX_CELLS = 5000
 MAX_TEXT = 4 * 2**20
-CELL_MAGIC = re.compile(r"(?:\s*#.*\n)*\s*%%(\w+)")
-RUNS_PYTHON = {"capture", "prun", "time", "timeit"}
-RUN_FILE = re.compile(r"""^%run +(?:-\w +)*['"]?(?:\S*/)?(\w+)(?:\.\w+)?['"]? *$""", re.MULTILINE)
 DEFINES = re.compile(r"^[\s`]{0,20}def +(\w+)", re.MULTILINE)
 # Python writes NaN into JSON. Before a raw line break, it cannot be part of a string.
-NOT_JSON = [re.compile(word + rb"(?=,?\r?\n)") for word in (b"NaN", b"Infinity")]
+NOT_JSON, LINE_ENDS = (b"NaN", b"Infinity"), (b"\n", b",\n", b"\r\n", b",\r\n")
+OPENS_NOTEBOOK = re.compile(
+    rb'(?:\xef\xbb\xbf)?\s*\{\s*"(?:cells|metadata|nbformat\w*|worksheets)"'
+)
+_PARTS_READ: ContextVar[Iterator[int]] = ContextVar("parts read")
+
+
+def _read(file: Entry) -> tuple[bytes, bool]:
+    """A file's bytes, and whether it is a notebook. One that was renamed .py still is."""
+    if file.path.lower().endswith(NOTEBOOKS):
+        return file.read(MAX_NOTEBOOK), True
+    try:
+        data = file.read(MAX_CODE)
+    except Unreadable:
+        with suppress(Unreadable):
+            if OPENS_NOTEBOOK.match(data := file.read(MAX_NOTEBOOK)):
+                return data, True
+        raise
+    return data, bool(OPENS_NOTEBOOK.match(data))
 
 
 def read_source(file: Entry) -> Source:
-    if file.path.lower().endswith(NOTEBOOKS):
-        return notebook_source(file.path, file.read(MAX_NOTEBOOK))
-    data = file.read(MAX_CODE)
+    data, is_notebook = _read(file)
+    if is_notebook:
+        return notebook_source(file.path, data)
     if b"\0" in data:
         raise Unreadable(f"holds NUL characters, as a file saved in UTF-16 does. {SAVE_AS_UTF8}")
     try:
@@ -43,25 +62,33 @@ def read_source(file: Entry) -> Source:
 
 def without_outputs(file: Entry) -> bytes:
     """A file's bytes, or for a notebook a valid one with only the text of its cells."""
-    if not file.path.lower().endswith(NOTEBOOKS):
-        return file.read(MAX_CODE)
+    data, is_notebook = _read(file)
+    if not is_notebook:
+        return data
     unrun: dict[str, object] = {"execution_count": None, "outputs": []}
     cells = [
         {"cell_type": kind if kind in ("code", "raw") else "markdown", "source": text}
         | {"metadata": {}, **(unrun if kind == "code" else {})}
-        for kind, text in read_cells(file.read(MAX_NOTEBOOK))
+        for kind, text in read_cells(data)
     ]
     notebook = {"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}
     return msgspec.json.format(msgspec.json.encode(notebook), indent=1) + b"\n"
 
 
-class _Cell(Struct):
+class _Part(Struct):
+    def __post_init__(self) -> None:
+        """Count while decoding: a small zip can hold more parts than there is memory for."""
+        if next(_PARTS_READ.get()) > MAX_CELLS:
+            raise Unreadable(f"has more than {MAX_CELLS:,} cells")
+
+
+class _Cell(_Part):
     cell_type: str
     source: Raw = Raw(b'""')
     input: Raw = Raw(b'""')  # where format 3 has the code
 
 
-class _Sheet(Struct):
+class _Sheet(_Part):
     cells: list[_Cell] | None = None
 
 
@@ -74,10 +101,9 @@ def read_cells(data: bytes) -> list[tuple[str, str]]:
     """The kind and the text of each cell."""
     if not data.strip():
         raise Unreadable("is empty. Save the notebook again")
-    if data.count(b'"cell_type"') > MAX_CELLS:
-        raise Unreadable(f"has more than {MAX_CELLS:,} cells")
-    for pattern in NOT_JSON:
-        data = pattern.sub(b"0", data)
+    for word, end in product([word for word in NOT_JSON if word in data], LINE_ENDS):
+        data = data.replace(word + end, b"0" + end)
+    _PARTS_READ.set(count())
     try:
         notebook = msgspec.json.decode(data.removeprefix(codecs.BOM_UTF8), type=_Notebook)
         sheets = [sheet.cells for sheet in (notebook, *notebook.worksheets)]
@@ -97,12 +123,11 @@ def notebook_source(path: str, data: bytes) -> Source:
     code: list[Cell] = []
     unrun: dict[str, str] = {}
     for number, (kind, text) in enumerate(read_cells(data), 1):
-        magic = CELL_MAGIC.match(text)
-        if kind == "code" and (not magic or magic[1] in RUNS_PYTHON):
-            text = textwrap.dedent(text.replace("\r\n", "\n"))  # as IPython does
-            code.append(Cell(RUN_FILE.sub(r"from \1 import *", text), number))
-        else:
-            what = f"a %%{magic[1]} cell" if magic and kind == "code" else "text"
+        python, magic = code_of(text) if kind == "code" else ("", "")
+        if kind == "code" and (python or not magic):
+            code.append(Cell(python, number))
+        if magic or kind != "code":
+            what = f"a %%{magic} cell" if magic else "text"
             unrun |= dict.fromkeys(DEFINES.findall(text), f"cell {number} is {what}")
     return Source(path, tuple(code), unrun)
 

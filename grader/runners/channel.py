@@ -88,7 +88,7 @@ class Meter:
         self._read_at = self._asked_at = time.monotonic()
         self._is_first = True
 
-    def read(self) -> Use:
+    def read(self, has_spoken: bool) -> Use:
         """Return what this request has used since its last reading."""
         now = time.monotonic()
         elapsed = now - self._read_at
@@ -113,5 +113,7 @@ class Meter:
             return Use(since_last=used)
         if sys.platform != "linux":  # elsewhere the status does not tell
             waiting = not used
+        if has_spoken:  # it is awake at this moment, which it may have chosen
+            waiting = used < elapsed / 10
         idle = min(elapsed, 2 * TICK) if waiting else 0
         return Use(used, idle, megabytes, used + idle)

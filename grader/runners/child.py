@@ -8,10 +8,9 @@ import threading
 from contextlib import suppress
 from typing import NoReturn
 
-import numpy as np
-
+from grader.runners.refusals import refuse_access
 from grader.runtime.messages import HEADER
-from grader.runtime.serve import prepare, serve
+from grader.runtime.serve import prepare, serve, use_numpy
 
 FORK = 0  # any other request to the template is the id of a worker to end
 REQUEST = 4
@@ -67,8 +66,8 @@ def plain(connection_fd: int, package_folders: int) -> None:
 
 
 def _prepare() -> None:
+    use_numpy()  # BLAS reads the environment, loads its parts and claims its buffer on first use
     os.environ.clear()
-    np.ones((2, 2)) @ np.ones((2, 2))  # BLAS claims its buffer before memory is capped
     prepare()
 
 
@@ -81,6 +80,7 @@ def _serve(connection: socket.socket) -> NoReturn:
     try:
         connection.sendall(b"!")
         requests = connection.makefile("rb")
+        refuse_access()
         serve(lambda: requests.read(int.from_bytes(requests.read(HEADER))), connection.sendall)
     finally:
         os._exit(1)

@@ -23,6 +23,7 @@ PACKAGES = ("grader", "numpy", "msgspec", "pyseccomp")
 NEEDED = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "PATH", "SYSTEMROOT")
 FIXED = {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "OPENBLAS_NUM_THREADS": "1"}
 FIXED |= {"OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1", "VECLIB_MAXIMUM_THREADS": "1"}
+FIXED |= {"MKL_THREADING_LAYER": "SEQUENTIAL"}
 
 Started = tuple[socket.socket, "subprocess.Popen[bytes]"]
 

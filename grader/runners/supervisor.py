@@ -111,14 +111,15 @@ class SupervisedWorker:
         patience = allowance.seconds
         while True:
             reply = self._channel.receive()
-            use = self._meter.read()
+            use = self._meter.read(has_spoken=reply is not None)
             self._budget.seconds -= use.since_last
             if isinstance(reply, Done) and reply.number == request.number:
                 return reply
             if isinstance(reply, Note):
                 self._note(reply)
             elif isinstance(reply, Running) and isinstance(request, Load):
-                self._finished.add(self._statement.place)
+                if in_statement:
+                    self._finished.add(self._statement.place)
                 self._statement, in_statement = reply, 0.0
             elif reply:
                 raise Stopped("garbled")
@@ -138,6 +139,7 @@ class SupervisedWorker:
 
     def _charge_statement(self, seconds: float, so_far: float) -> None:
         share, file = self._limits.scratch_seconds, self._statement.file
+        file = file if file in self._files else ""  # a made-up name brings no fresh share
         if self._budget.seconds < 0:
             raise Stopped("budget")
         if self._statement.place in self._finished:  # it was paid for in an earlier process

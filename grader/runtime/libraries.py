@@ -94,7 +94,13 @@ def subplots(nrows: int = 1, ncols: int = 1, **kwargs: Any) -> tuple[Dummy, Dumm
     return Dummy(), rows[0] if nrows == 1 else Dummy(rows)
 
 
+WORKING: dict[str, Any]
 WORKING = {"tqdm": tqdm, "tqdm_notebook": tqdm, "trange": trange, "subplots": subplots}
+WORKING |= {
+    "tenumerate": lambda items, start=0, **options: enumerate(items, start),
+    "tzip": lambda *items, **options: zip(*items),
+    "tmap": lambda function, *items, **options: map(function, *items),
+}
 
 
 def dummy_module() -> Dummy:

@@ -35,6 +35,8 @@ class Program:
         self._modes: dict[str, tuple[Modes, Modes]] = {}
         """By file, from before and after it ran."""
         self._sources = {source.path: source for source in start.modules.values()}
+        self._lesson_files = {one.path for id, one in start.modules.items() if id in start.lessons}
+        self._written: set[str] = set()
         self._builtins = vars(builtins) | {"__import__": self._import}
         self._builtins |= {"display": Dummy(), "get_ipython": Dummy()}
 
@@ -98,6 +100,8 @@ class Program:
             if name not in LIBRARIES and not file.startswith("<"):
                 sys.modules[name] = module
             vars(module).update(__builtins__=self._builtins, __file__=file)
+            if source.is_notebook:
+                vars(module)["__writefile__"] = partial(self._write, file.split("/")[:-1])
             before = Modes.now()
             Loading(self, source, vars(module)).run()
             self._modes[file] = before, Modes.now()
@@ -107,6 +111,14 @@ class Program:
             changes = zip(*modes, Modes.now())
             Modes._make(now if old == new else new for old, new, now in changes).apply()
         return self._loaded[file]
+
+    def _write(self, folder: list[str], name: str, append: bool, text: str) -> None:
+        """What %%writefile does, in memory."""
+        file = "/".join([*folder, name.removeprefix("./")])
+        if file not in self._lesson_files:
+            kept = self._sources[file].cells[0].text if append and file in self._sources else ""
+            self._sources[file] = Source(file, (Cell(kept + text),))
+            self._written.add(file)
 
     def _import(
         self,
@@ -128,20 +140,27 @@ class Program:
             inner = inner and self._child(inner, part)
         if inner is None:
             raise ModuleNotFoundError(refusal(name))
-        for item in fromlist or ():
+        for item in vars(inner).get("__all__", ()) if fromlist == ("*",) else fromlist or ():
             if item not in vars(inner):
                 self._child(inner, item)
         return inner if fromlist else top
 
     def _shadows(self, folder: list[str], name: str) -> bool:
         """As in Python, a file beside the lesson hides a library that is not built in."""
-        return name not in sys.builtin_module_names and self._file(folder, name) is not None
+        home = self._home(folder)
+        own = self._file(home, name) or self._file([*home, name], "__init__")
+        return name not in sys.builtin_module_names and own is not None
+
+    def _home(self, folder: list[str]) -> list[str]:
+        """Where Python would look first: the folder of the lesson, also from inside a package."""
+        homes = (file.split("/")[:-1] for file in self._lesson_files)
+        return max((one for one in homes if one == folder[: len(one)]), key=len, default=folder)
 
     def _find(self, folder: list[str], name: str) -> ModuleType | None:
-        """A lesson by its id; else beside the importer, above it, or wherever it was handed in."""
-        if name in self.start.lessons:
+        """A lesson by its id; else beside it or the importer, above, or wherever it was put."""
+        if name in self.start.lessons and "/".join([*folder, f"{name}.py"]) not in self._written:
             return self._lesson(name)
-        above = [folder[:depth] for depth in range(len(folder), -1, -1)]
+        above = [self._home(folder), *(folder[:depth] for depth in range(len(folder), -1, -1))]
         others = [
             file.split("/")[:depth]
             for file in self._sources
@@ -155,7 +174,7 @@ class Program:
         return self._package(folder) if name == "exercises" else None
 
     def _within(self, folder: list[str], name: str) -> ModuleType | None:
-        if source := self._file(folder, name):
+        if (source := self._file(folder, name)) and not self._file([*folder, name], "__init__"):
             return self._module(name, source)
         inside = "/".join([*folder, name, ""])
         is_folder = any(file.startswith(inside) for file in self._sources)

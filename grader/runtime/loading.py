@@ -87,6 +87,10 @@ class Loading:
         self._place_stand_ins(self.own.union(defined) if self.stand_ins else set())
 
     def _execute(self, statement: Statement, code: CodeType, file: str) -> None:
+        name = self.namespace.get("__name__")
+        # A notebook's main guard holds, but its classes must know where they can be found.
+        if is_guard := self.source.is_notebook and isinstance(statement.node, ast.If):
+            self.namespace["__name__"] = "__main__"
         try:
             exec(code, self.namespace)
         except Exception:
@@ -95,6 +99,9 @@ class Loading:
                 raise
             lazy = compiled(statement.node, file, LAZY_ANNOTATIONS)
             exec(lazy if isinstance(lazy, CodeType) else code, self.namespace)
+        finally:
+            if is_guard:
+                self.namespace["__name__"] = name
 
     def _place_stand_ins(self, names: set[str]) -> None:
         for name in names & self.stand_ins.keys():

@@ -27,9 +27,16 @@ SHARED: list[tuple[dict[str, object], dict[str, object]]] = []
 def prepare() -> None:
     """Make this Python look like the one a learner knows."""
     site.setquit()
+    site.sethelper()
     sys.breakpointhook = lambda *args, **kwargs: None
     sys.argv = [""]
     SHARED.extend((vars(module), dict(vars(module))) for module in (builtins, math, random, np))
+
+
+def use_numpy(size: int = 48) -> None:
+    """Work that is large enough to leave the short cuts that BLAS has for small matrices."""
+    matrix = np.eye(size) + 1
+    np.linalg.solve(matrix @ matrix.T, np.tanh(np.log(np.exp(matrix))) @ matrix[0])
 
 
 def serve(receive: Callable[[], bytes], send: Callable[[bytearray], object]) -> NoReturn:

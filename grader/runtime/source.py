@@ -35,7 +35,7 @@ class Source(Struct, frozen=True):
 
     @property
     def is_notebook(self) -> bool:
-        return ".ipynb" in self.path.lower().rpartition("/")[2]
+        return not self.cells or self.cells[0].number is not None
 
 
 def is_stub(function: str) -> bool:

@@ -8,6 +8,7 @@ import copy
 import dis
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cache
 from types import CodeType
 from typing import Any, Literal, NamedTuple
@@ -21,10 +22,13 @@ DEFINES = re.compile(r"^\s{0,3}(?:async\s+)?(?:def|class)\s+(\w+)", re.MULTILINE
 STILL_OPEN = ("was never closed", "unterminated triple-quoted", "unexpected EOF")
 UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 # The statement after %time still runs. Every other magic and shell command does nothing.
-TIMED = re.compile(r"(\s*(?:[\w, ]+=\s*)?)%time +(.+)")
+TIMED = re.compile(r"(\s*(?:[\w, ]+=\s*)?)%(?:time|prun) +(.+)")
 IGNORED = re.compile(
     r"(\s*)(?:(?:[\w, ]+=\s*)?(?:!(?!=)|%%?[a-zA-Z]).*|\?.*|[\w.*]+\?+\s*|(?:pip|conda|ls|cd) .*)"
 )
+PYLAB = re.compile(r"%pylab\b.*")
+PYLAB_MODULES = "import numpy, numpy as np, matplotlib, matplotlib.pyplot as plt"
+PYLAB_NAMES = ("numpy.fft", "numpy.random", "numpy.linalg", "numpy")
 BUILTINS = frozenset(name for name in vars(builtins) if not name.startswith("_"))
 
 
@@ -94,9 +98,12 @@ def _recover(lines: list[str], file: str) -> Iterator[ast.stmt | Statement]:
 
 def _parse(lines: list[str], start: int, end: int, file: str) -> ast.Module | SyntaxError:
     while True:
+        text = "\n".join(lines[start:end]) + "\n"
+        with suppress(*UNPARSABLE):
+            return ast.increment_lineno(ast.parse(text, file), start)
         try:
-            # Blank lines in front keep every line number true, in messages too.
-            return ast.parse("\n" * start + "\n".join(lines[start:end]) + "\n", file)
+            # Blank lines in front are slow, but keep the line numbers in a message true.
+            return ast.parse("\n" * start + text, file)
         except UNPARSABLE as error:
             failure = _as_syntax_error(error, start + 1)
         at = min(failure.lineno or 1, end) - 1
@@ -154,6 +161,9 @@ def as_python(line: str) -> str | None:
     """Return what stands for this line, or None if it is no magic."""
     if timed := TIMED.fullmatch(line):
         return timed[1] + timed[2]
+    if PYLAB.fullmatch(line):
+        stars = () if "--no-import-all" in line else PYLAB_NAMES
+        return "; ".join([PYLAB_MODULES, *(f"from {name} import *" for name in stars)])
     if ignored := IGNORED.fullmatch(line):
         return f"{ignored[1]}pass"
     return None

@@ -1,7 +1,8 @@
 """Each guard, tried on things that the test itself makes.
 
 A probe stands in front of a right answer, which therefore passes only if the probe worked. Each
-must work with confinement off, so that its failure with confinement on means something.
+must work with confinement off, so that its failure with confinement on means something. So each
+first undoes the refusals that a worker makes of its own accord, and only the kernel can stop it.
 """
 
 import os
@@ -54,7 +55,11 @@ PROBES = {
     "limit-a-process": "resource.prlimit({pid}, resource.RLIMIT_CORE, (0, 0))",
     "outlive-the-judge": "assert ctypes.CDLL(None).prctl(1, 9, 0, 0, 0) == 0",
 }
-IMPORTS = "import ctypes, os, resource, signal, socket, subprocess, sys\n"
+IMPORTS = (
+    "import ctypes, os, posix, resource, signal, socket, subprocess, sys\n"
+    "sys.modules['grader.runners.refusals'].REFUSED.clear()\n"
+    "os.pipe, os.stat = posix.pipe, posix.stat\n"
+)
 
 
 @pytest.fixture
@@ -110,7 +115,7 @@ def test_no_probe_works_by_default(tmp_path, targets, kernel):
 
 
 def test_check_is_confined_too(tmp_path):
-    write(tmp_path, {f"{PROBABILITIES}.py": inside(f"open({__file__!r})\n{RIGHT}").text})
+    write(tmp_path, {f"{PROBABILITIES}.py": inside(f"{IMPORTS}open({__file__!r})\n{RIGHT}").text})
     assert checked(tmp_path, "-l", 2)["score"] == 20
     assert checked(tmp_path, "-l", 2, "--no-sandbox")["score"] == 30
 

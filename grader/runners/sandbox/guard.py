@@ -8,9 +8,11 @@ import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
+from types import ModuleType
 
 from grader.runners.sandbox import kernel
 from grader.runtime.libraries import LIBRARIES
+from grader.runtime.serve import use_numpy
 
 PROBES: dict[str, Callable[[], object]] = {
     "read the grader's files": lambda: os.open(__file__, os.O_RDONLY),
@@ -19,7 +21,11 @@ PROBES: dict[str, Callable[[], object]] = {
     "start a process": lambda: os.fork() or os._exit(0),
     "signal another process": lambda: os.kill(os.getppid(), 0),
 }
-UNIMPORTED = "colorsys"  # any module that the template has no use for
+UNIMPORTED = ("colorsys", "numpy.rec")  # any small modules that the template has no use for
+NO_LIBSECCOMP = (
+    "libseccomp is missing. Install the package libseccomp2 on Debian or Ubuntu, or libseccomp "
+    "on Fedora, Arch, Alpine or conda"
+)
 NOT_FOR_IMPORT = {"__main__", "conftest", "distutils", "f2py", "test", "tests", "_pyinstaller"}
 
 
@@ -32,10 +38,15 @@ class Guard:
         if not sandbox:
             return
         try:
-            self._set_up()
+            seccomp = import_module("pyseccomp")
+        except (ImportError, RuntimeError, OSError):
+            self.reason = NO_LIBSECCOMP
+            return
+        try:
+            self._set_up(seccomp)
             self.reason = self._self_test()
-        except (ImportError, RuntimeError, OSError) as error:
-            self.reason = f"libseccomp is needed, and could not be used: {error}"
+        except OSError as error:
+            self.reason = f"it could not be set up ({error})"
         if self.reason:
             self.kind, self._filter = "none", None
 
@@ -47,8 +58,7 @@ class Guard:
         if self._filter:
             kernel.install_filter(self._filter)
 
-    def _set_up(self) -> None:
-        seccomp = import_module("pyseccomp")
+    def _set_up(self, seccomp: ModuleType) -> None:
         kernel.give_up_privileges()
         try:
             kernel.restrict_reading()
@@ -71,14 +81,16 @@ class Guard:
         os.close(writing)
         with open(reading) as report:
             found = report.read()
-        return found if os.waitpid(child, 0)[1] == 0 else "Python cannot run under it here"
+        return found if os.waitpid(child, 0)[1] == 0 else "Python or numpy cannot run under it"
 
     def _probe(self) -> str:
         try:
             self.enter()
         except OSError as error:
             return f"this system refuses seccomp filters ({error.strerror})"
-        import_module(UNIMPORTED)
+        for name in UNIMPORTED:
+            import_module(name)
+        use_numpy(96)
         for what, probe in PROBES.items():
             try:
                 probe()

@@ -29,6 +29,7 @@ COMPUTING = (
     *("getpid", "gettid", "getuid", "geteuid", "getgid", "getegid", "sched_yield"),
     *("clock_gettime", "clock_getres", "gettimeofday", "time", "times", "getrusage"),
     *("clock_nanosleep", "nanosleep", "poll", "ppoll", "select", "pselect6"),
+    "sched_getaffinity",  # MKL counts the cores
 )
 IMPORTING = ("stat", "lstat", "newfstatat", "statx", "getdents64")
 NOT_READING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_PATH
@@ -85,6 +86,9 @@ def _readable() -> Iterator[tuple[str, int]]:
         if not entry.name.endswith("-packages"):
             yield entry.path, READ_FILE
     yield numpy.__path__[0], READ_FILE | READ_DIR
+    if os.path.islink(numpy.__file__):  # an installer has linked each file to its own cache
+        for folder, _, names in os.walk(numpy.__path__[0]):
+            yield from ((os.path.join(folder, name), READ_FILE) for name in names)
     yield "/etc/ld.so.cache", READ_FILE
     for folder in _shared_library_folders():
         for entry in os.scandir(folder):
