@@ -8,7 +8,7 @@ from argparse import ArgumentParser, Namespace
 from contextlib import ExitStack, suppress
 from importlib import import_module
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, NoReturn, cast
 
 from grader.cli.options import COMMANDS
 from grader.errors import BadInput, GraderFault, did_you_mean
@@ -59,7 +59,11 @@ def main(argv: list[str] | None = None) -> int:
             os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         if sys.stdout is None:
             raise BadInput("Standard output is closed, so there is nowhere to report.")
-        if function != "watch" and sys.stdout is sys.__stdout__ and not sys.stdout.isatty():
+        if (
+            function != "watch"
+            and sys.__stdout__ is cast(object, sys.stdout)
+            and not sys.stdout.isatty()
+        ):
             output = io.BufferedWriter(_Output(sys.stdout.fileno(), "w", closefd=False))
             sys.stdout = io.TextIOWrapper(output, sys.stdout.encoding, sys.stdout.errors)
         with ExitStack() as started:
