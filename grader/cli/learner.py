@@ -3,11 +3,13 @@
 import shlex
 import sys
 from argparse import Namespace
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 
 from grader.cli.console import say, show
+from grader.errors import BadInput
 from grader.grading import grade, show_none
 from grader.intake.attempts import attempt_at, work_in
 from grader.kit.base import Kit
@@ -33,14 +35,12 @@ def check(options: Namespace) -> int:
     kit, for_platform = _kit(options), options.format not in (None, "json")
     ids = kit.select(options.lessons)
     attempt = attempt_at(options.path) if options.path else work_in(find_workspace(kit))
-    if for_platform and options.sandbox:
+    if options.sandbox and (for_platform or (options.path and not _is_own(options.path, kit))):
         require_confinement(options.runner)
     submission = attempt.read(kit) if for_platform else read_work(attempt, kit)
     every = options.all or options.path or options.lessons
     shown = list if options.format else all_failures if every else next_to_do
     learner = grade(submission, kit, options.runner, ids, options.seed, shown)
-    if options.sandbox and options.path and (reason := options.runner.unconfined()):
-        print(f"grade: This code ran unconfined: {reason}.", file=sys.stderr)
     if options.format:
         record = msgspec.json.encode(_record(options.format, learner, options.seed))
         sys.stdout.buffer.write(msgspec.json.format(record) + b"\n")
@@ -53,6 +53,13 @@ def check(options: Namespace) -> int:
         return 3
     earned = sum(exercise.score or 0 for exercise in learner.exercises)
     return int(100 * earned < (options.fail_under or 0) * learner.max_score)
+
+
+def _is_own(path: Path, kit: Kit) -> bool:
+    homes = [kit.root / "solutions"]
+    with suppress(BadInput):
+        homes.append(find_workspace(kit))
+    return any(path.resolve().is_relative_to(home.resolve()) for home in homes)
 
 
 def _record(format: str, learner: LearnerResult, seed: int | None) -> object:

@@ -133,6 +133,8 @@ def test_without_confinement_a_class_is_refused_and_a_learner_is_not(tmp_path):
     assert "seccomp" in line and "--no-sandbox" in line
     assert not (tmp_path / "out").exists()
     assert "30/30" in grade(*command, "--no-sandbox", kernel="nothing").stdout
+    assert "--no-sandbox" in refused("check", work / "one", cwd=tmp_path, kernel="nothing")
+    assert "30/30" in grade("check", ".", "-l", 1, cwd=work / "one", kernel="nothing").stdout
     assert "30/30" in grade("-l", 1, cwd=work / "one", kernel="nothing").stdout
 
 
