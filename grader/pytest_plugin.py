@@ -31,6 +31,7 @@ def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginMa
     group = parser.getgroup("lmkata")
     group.addoption("--submission", metavar="PATH", help="the work to grade (default: solutions/)")
     group.addoption("--hidden-seed", type=int, default=0, metavar="N", help="for the hidden cases")
+    group.addoption("--no-sandbox", action="store_true", help="run the work unconfined")
 
 
 def _refuse_works_conftest() -> None:
@@ -56,17 +57,23 @@ def _open(root: Path, config: pytest.Config) -> tuple[Submission, Kit, Runner]:
     """They are shared by all the tests of a kit."""
     from grader.intake.attempts import attempt_at
     from grader.kit.locate import open_kit
-    from grader.runners.base import Limits
+    from grader.learner.workspace import is_own_work
+    from grader.runners.base import Limits, require_confinement
     from grader.runners.processes import start_runner
 
     if root not in (opened := config.stash.setdefault(OPENED, {})):
+        runner, solutions = (
+            start_runner(Limits(), not config.getoption("no_sandbox")),
+            root / "solutions",
+        )
+        config.add_cleanup(runner.close)
         try:
-            kit = open_kit(root)
-            work = attempt_at(Path(config.getoption("submission") or root / "solutions")).read(kit)
+            kit, path = open_kit(root), Path(config.getoption("submission") or solutions)
+            if not config.getoption("no_sandbox") and not is_own_work(path, kit):
+                require_confinement(runner)
+            opened[root] = attempt_at(path).read(kit), kit, runner
         except (BadInput, GraderFault) as error:
             pytest.exit(str(error), pytest.ExitCode.USAGE_ERROR)
-        opened[root] = work, kit, start_runner(Limits())
-        config.add_cleanup(opened[root][2].close)
     return opened[root]
 
 

@@ -3,13 +3,11 @@
 import shlex
 import sys
 from argparse import Namespace
-from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 
 from grader.cli.console import say, show
-from grader.errors import BadInput
 from grader.grading import grade, show_none
 from grader.intake.attempts import attempt_at, work_in
 from grader.kit.base import Kit
@@ -21,7 +19,7 @@ from grader.learner.guidance import (
     next_hint,
     read_work,
 )
-from grader.learner.workspace import EXERCISES, Upkeep, find_workspace, pack_work
+from grader.learner.workspace import EXERCISES, Upkeep, find_workspace, is_own_work, pack_work
 from grader.reports import platforms, terminal
 from grader.reports.terminal import Line, all_failures, next_to_do
 from grader.reports.text import counted
@@ -35,7 +33,7 @@ def check(options: Namespace) -> int:
     kit, for_platform = _kit(options), options.format not in (None, "json")
     ids = kit.select(options.lessons)
     attempt = attempt_at(options.path) if options.path else work_in(find_workspace(kit))
-    if options.sandbox and (for_platform or (options.path and not _is_own(options.path, kit))):
+    if options.sandbox and (for_platform or (options.path and not is_own_work(options.path, kit))):
         require_confinement(options.runner)
     submission = attempt.read(kit) if for_platform else read_work(attempt, kit)
     every = options.all or options.path or options.lessons
@@ -53,13 +51,6 @@ def check(options: Namespace) -> int:
         return 3
     earned = sum(exercise.score or 0 for exercise in learner.exercises)
     return int(100 * earned < (options.fail_under or 0) * learner.max_score)
-
-
-def _is_own(path: Path, kit: Kit) -> bool:
-    homes = [kit.root / "solutions"]
-    with suppress(BadInput):
-        homes.append(find_workspace(kit))
-    return any(path.resolve().is_relative_to(home.resolve()) for home in homes)
 
 
 def _record(format: str, learner: LearnerResult, seed: int | None) -> object:

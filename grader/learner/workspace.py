@@ -5,6 +5,7 @@ import io
 import shutil
 import zipfile
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from tempfile import mkdtemp
@@ -41,6 +42,14 @@ def find_workspace(kit: Kit) -> Path:
         "`grade init DIR`, or name the work with `grade check PATH`. "
         "Lessons of another kit need --kit."
     )
+
+
+def is_own_work(path: Path, kit: Kit) -> bool:
+    """Whether it is the kit's solutions or in this workspace, and so needs no confinement."""
+    homes = [kit.root / "solutions"]
+    with suppress(BadInput):
+        homes.append(find_workspace(kit))
+    return any(path.resolve().is_relative_to(home.resolve()) for home in homes)
 
 
 def _holds_lessons(folder: Path, kit: Kit) -> bool:

@@ -6,6 +6,7 @@ This makes a mark the same on every machine. It is no guard: code can undo all o
 import errno
 import os
 import sys
+import threading
 from typing import Any, NoReturn
 
 ON_A_PATH = {
@@ -29,6 +30,7 @@ def refuse_access() -> None:
     # These raise no audit event. Importing has copies of its own.
     vars(os).update(stat=_absent, lstat=_absent, readlink=_absent, pipe=_refuse)
     vars(os).update(access=lambda *args, **kwargs: False, getcwd=lambda: os.sep)
+    threading.Thread.start = _refuse  # type: ignore[assignment,method-assign]
 
 
 def _audit(event: str, args: tuple[Any, ...]) -> None:
@@ -42,7 +44,7 @@ def _audit(event: str, args: tuple[Any, ...]) -> None:
         raise PermissionError(errno.EACCES, "Permission denied", path)
 
 
-def _refuse() -> NoReturn:
+def _refuse(*args: object) -> NoReturn:
     raise PermissionError(errno.EACCES, "Permission denied")
 
 
