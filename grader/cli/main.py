@@ -142,6 +142,9 @@ class Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise BadInput(f"{message[0].upper()}{message[1:]}. See `{self.prog} --help`.")
 
+    def print_help(self, file: Any = None) -> None:
+        print(self.format_help(), end="", file=file, flush=True)  # argparse hides a failed write
+
 
 def parse(argv: list[str]) -> Namespace:
     argv = _command_first(argv)
@@ -164,12 +167,12 @@ def _command_first(argv: list[str]) -> list[str]:
     """Options may stand before the command, and with no command they are those of `check`."""
     first = argv[0] if argv else ""
     if first in ("-h", "--help", "help"):
-        print(MANUAL, end="")
+        print(MANUAL, end="", flush=True)
         raise SystemExit
     if first == "--version":
         from importlib.metadata import version
 
-        print(f"lmkata {version('lmkata')}")
+        print(f"lmkata {version('lmkata')}", flush=True)
         raise SystemExit
     position = 0
     while position < len(argv) and (word := argv[position]).startswith("-"):

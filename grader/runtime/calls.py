@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import decimal
 import io
 import re
 import sys
@@ -69,20 +70,37 @@ class Modes(NamedTuple):
     numpy_errors: dict[str, Any]
     warning_filters: list[Any]
     recursion_limit: int
+    print_options: dict[str, Any]
+    decimal_digits: int
+    decimal_rounding: str
 
     @staticmethod
     def now() -> Modes:
-        return Modes(dict(np.geterr()), list(warnings.filters), sys.getrecursionlimit())
+        return Modes(
+            dict(np.geterr()),
+            list(warnings.filters),
+            sys.getrecursionlimit(),
+            dict(np.get_printoptions()),
+            decimal.getcontext().prec,
+            decimal.getcontext().rounding,
+        )
 
     def apply(self) -> None:
         np.seterr(**self.numpy_errors)
         warnings.resetwarnings()
         warnings.filters[:] = self.warning_filters  # type: ignore[index]
         sys.setrecursionlimit(self.recursion_limit)
+        np.set_printoptions(**self.print_options)
+        decimal.getcontext().prec = self.decimal_digits
+        decimal.getcontext().rounding = self.decimal_rounding
 
 
 # As Python starts, but with room for a right answer that recurses once per step.
-PLAIN = Modes({"divide": "warn", "over": "warn", "under": "ignore", "invalid": "warn"}, [], 6000)
+PLAIN = Modes.now()._replace(
+    numpy_errors={"divide": "warn", "over": "warn", "under": "ignore", "invalid": "warn"},
+    warning_filters=[],
+    recursion_limit=6000,
+)
 
 
 @contextmanager

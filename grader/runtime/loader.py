@@ -147,9 +147,10 @@ class Program:
 
     def _shadows(self, folder: list[str], name: str) -> bool:
         """As in Python, a file beside the lesson hides a library that is not built in."""
+        if name in sys.builtin_module_names:
+            return False
         home = self._home(folder)
-        own = self._file(home, name) or self._file([*home, name], "__init__")
-        return name not in sys.builtin_module_names and own is not None
+        return bool(self._file(home, name) or self._file([*home, name], "__init__"))
 
     def _home(self, folder: list[str]) -> list[str]:
         """Where Python would look first: the folder of the lesson, also from inside a package."""

@@ -89,7 +89,7 @@ class Loading:
     def _execute(self, statement: Statement, code: CodeType, file: str) -> None:
         name = self.namespace.get("__name__")
         # A notebook's main guard holds, but its classes must know where they can be found.
-        if is_guard := self.source.is_notebook and isinstance(statement.node, ast.If):
+        if is_guard := self.source.is_notebook and _asks_if_main(statement, code):
             self.namespace["__name__"] = "__main__"
         try:
             exec(code, self.namespace)
@@ -147,3 +147,10 @@ class Loading:
 
     def _note(self, text: str, refused: str | None = None) -> None:
         self.program.tell(Note(clip(self.source.path), clip(text), refused))
+
+
+def _asks_if_main(statement: Statement, code: CodeType) -> bool:
+    if not statement.node or "__name__" not in code.co_names:
+        return False
+    parts = ast.walk(statement.node)
+    return any(isinstance(part, ast.Constant) and part.value == "__main__" for part in parts)

@@ -16,7 +16,6 @@ from typing import Any, Literal, NamedTuple
 from grader.runtime.source import is_stub
 
 LAZY_ANNOTATIONS = __future__.annotations.compiler_flag
-ASKS_FOR_LAZY = re.compile(r"^from __future__ import .*annotations", re.MULTILINE)
 STARTS_STATEMENT = re.compile(r"(?!(else|elif|except|finally)\b)[^\s#)\]}]")
 DEFINES = re.compile(r"^\s{0,3}(?:async\s+)?(?:def|class)\s+(\w+)", re.MULTILINE)
 STILL_OPEN = ("was never closed", "unterminated triple-quoted", "unexpected EOF")
@@ -51,12 +50,24 @@ def split_lines(text: str) -> list[str]:
 @cache
 def statements(text: str, file: str) -> list[Statement]:
     lines = split_lines(text)
-    flags = LAZY_ANNOTATIONS if ASKS_FOR_LAZY.search(text) else 0
     try:
-        parts: Iterable[ast.stmt | Statement] = ast.parse(text, file).body
+        parts: list[ast.stmt | Statement] = [*ast.parse(text, file).body]
     except UNPARSABLE:
-        parts = _recover(lines, file)
+        parts = [*_recover(lines, file)]
+    flags = LAZY_ANNOTATIONS if any(map(_asks_for_lazy, parts)) else 0
+    # Compiled alone, any string would become the file's docstring.
+    parts[1:] = [part for part in parts[1:] if not _is_constant(part)]
     return [one for part in parts for one in _compile(part, lines, file, flags)]
+
+
+def _asks_for_lazy(part: object) -> bool:
+    if not isinstance(part, ast.ImportFrom) or part.module != "__future__":
+        return False
+    return any(alias.name == "annotations" for alias in part.names)
+
+
+def _is_constant(part: object) -> bool:
+    return isinstance(part, ast.Expr) and isinstance(part.value, ast.Constant)
 
 
 def compiled(node: ast.stmt, file: str, flags: int) -> CodeType | SyntaxError:
@@ -140,9 +151,9 @@ def _compile(
         kind: Literal["stub", "definition"] = "stub" if is_stub(text) else "definition"
         code = compiled(node, file, flags)
         yield Statement(node.lineno, kind, (node.name,), code, _runs_code(node), node)
-    elif not (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)):
-        code = compiled(node, file, flags)
-        yield Statement(node.lineno, "other", (), code, not _is_type_alias(node), node)
+    else:
+        runs_code = not (_is_constant(node) or _is_type_alias(node))
+        yield Statement(node.lineno, "other", (), compiled(node, file, flags), runs_code, node)
 
 
 def _is_type_alias(node: ast.stmt) -> bool:

@@ -1,9 +1,12 @@
 """Grading notebooks as people really leave them."""
 
 import json
+import subprocess
+import sys
+import tracemalloc
 
 import pytest
-from support import COUNTING, KIT, PROBABILITIES, by_name, notebook, solved, write
+from support import COUNTING, KIT, PROBABILITIES, by_name, notebook, solved, write, zipped
 
 from grader.intake.attempts import attempt_at
 from grader.runners.base import Limits
@@ -170,3 +173,83 @@ def test_run_imports_a_notebook(graded):
     second = notebook(f"%run {NAME}", "normalize = vocabulary")
     learner = graded(notebook(*REST, VOCABULARY), **{f"{PROBABILITIES}.ipynb": second})
     assert by_name(learner)["normalize"].status == "wrong"
+
+
+INDENTED = "  " + VOCABULARY.replace("\n", "\n  ")
+AS_RUN_ALL = {
+    "indent-after-a-blank-line": [f"\n{INDENTED}"],
+    "python-prompts": [">>> " + VOCABULARY.replace("\n", "\n... ")],
+    "ipython-prompts": ["In [7]: " + VOCABULARY.replace("\n", "\n   ...: ")],
+    "prompts-in-a-docstring": [VOCABULARY.replace(":\n", ':\n    """\n    >>> 1 +\n    """\n')],
+    "time": [f"\n%%time\n{INDENTED}"],
+    "capture": [f"%%capture out\n{VOCABULARY}"],
+    "timeit": [VOCABULARY, f"%%timeit -n1 -r1\n{WRONG}", "%timeit -n1 -r1 vocabulary = 0"],
+    "writefile": [f"%%writefile words.py\n{VOCABULARY}", "from words import vocabulary"],
+    "writefile-appends": [
+        "%%writefile more.py\norder = sorted",
+        "%%writefile -a more.py\n" + VOCABULARY.replace("sorted", "order"),
+        "from more import *",
+    ],
+    "main-guard": [f"if __name__ == '__main__':\n{INDENTED}"],
+    "name-in-an-expression": [WRONG, f"main = __name__ == '__main__'\nif main:\n{INDENTED}"],
+}
+RUN_ALL = """
+import json, sys
+from IPython.core.interactiveshell import InteractiveShell
+shell = InteractiveShell.instance()
+for cells in json.load(sys.stdin):
+    shell.reset()
+    ran = all([shell.run_cell(cell).success for cell in cells])
+    print(ran and shell.user_ns["vocabulary"]("bab") == ["a", "b"], file=sys.stderr)
+"""
+
+
+def test_ipython_runs_these_cells(tmp_path, monkeypatch):
+    monkeypatch.setenv("IPYTHONDIR", str(tmp_path))
+    cells = json.dumps([*AS_RUN_ALL.values()])
+    done = subprocess.run(
+        [sys.executable, "-c", RUN_ALL], input=cells, cwd=tmp_path, capture_output=True, text=True
+    )
+    assert dict(zip(AS_RUN_ALL, done.stderr.split())) == dict.fromkeys(AS_RUN_ALL, "True")
+
+
+@pytest.mark.parametrize("name", AS_RUN_ALL)
+def test_cells_that_ipython_runs_get_full_marks(graded, name):
+    assert graded(notebook(*REST, *AS_RUN_ALL[name])).lessons[0].score == 30
+
+
+def test_an_indent_on_the_first_line_alone_is_dropped(graded):
+    """Older versions of IPython run this, though the newest does not."""
+    assert graded(notebook(*REST, f" order = sorted\n{VOCABULARY}\norder")).lessons[0].notes == []
+
+
+def test_pylab_brings_the_names_of_numpy(graded):
+    answer = "def vocabulary(t):\n    return unique(np.array(list(t), str)).tolist()"
+    assert graded(notebook("%pylab inline", *REST, answer)).lessons[0].score == 30
+
+
+@pytest.mark.parametrize("outputs", [0, 2**20])
+def test_a_notebook_renamed_py_is_still_graded(judge, tmp_path, outputs):
+    write(tmp_path, {f"{COUNTING}.py": changed(outputs=["x" * outputs])})
+    assert judge.grade(attempt_at(tmp_path).read(KIT), [COUNTING]).score == 30
+
+
+@pytest.mark.parametrize(
+    ("around", "item", "words"),
+    [
+        ('{"cells":[%s]}', '{"cell_type":"raw"}', "5,000 cells"),
+        ('{"cells":[],"worksheets":[%s]}', "{}", "5,000 cells"),
+        ('{"cells":[{"cell_type":"code","source":[%s]}]}', '"ab"', "MB of text"),
+    ],
+)
+def test_a_small_zip_of_a_huge_list_is_refused_before_it_is_built(tmp_path, around, item, words):
+    text = around % ",".join([item] * (10**7 // len(item)))
+    write(tmp_path, {"work.zip": zipped({NAME: text})})
+    tracemalloc.start()
+    try:
+        work = attempt_at(tmp_path / "work.zip").read(KIT)
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert words in work.unusable[COUNTING].reason
+    assert peak < 5 * len(text)
