@@ -146,7 +146,7 @@ MISBEHAVIOURS = {
     ),
     "returns-nan": inside("return dict.fromkeys(row, float('nan'))", "wrong", 0, "not a number"),
     "rounds-to-zero": inside(
-        "return {s: round(n / sum(row.values()), 11) for s, n in row.items()}", "wrong", 8, "tiny"
+        "return {s: round(n / sum(row.values()), 11) for s, n in row.items()}", "wrong", 9, "tiny"
     ),
     "returns-a-number": inside("return 0.5", "wrong", 0, "single number"),
     "prints-its-answer": inside("print(row)", "wrong", 0, "printed"),
