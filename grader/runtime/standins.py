@@ -1,10 +1,12 @@
 """Make a learner's function call the reference instead, however it is reached."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache
 from types import CodeType, FunctionType
 from typing import Any
+
+import numpy as np
 
 Function = Callable[..., Any]
 
@@ -12,17 +14,38 @@ Function = Callable[..., Any]
 def in_place_of(
     own: object, reference: Callable[[], Function], used: Callable[[], None]
 ) -> Function:
-    """A call that only the learner's own version can take, as with an extra option, goes to it."""
+    """A learner's version may take more than the spec asks for, and their later code rely on it.
+
+    Such a call is put in the reference's terms where that is possible, and else goes to their own.
+    """
 
     def stand_in(*args: Any, **kwargs: Any) -> Any:
         used()
-        if isinstance(own, FunctionType) and not _takes(reference(), len(args), *kwargs):
-            if (plain := _without_extras(own, reference(), args, kwargs)) is None:
-                return own(*args, **kwargs)
-            args, kwargs = plain, {}
-        return reference()(*args, **kwargs)
+        args = tuple(list(one) if isinstance(one, Iterator) else one for one in args)
+        try:
+            return _in_its_terms(reference(), own, args, kwargs)
+        except Exception:
+            if not isinstance(own, FunctionType):
+                raise
+        return own(*args, **kwargs)
 
     return stand_in
+
+
+def _in_its_terms(
+    reference: Function, own: object, args: tuple[Any, ...], kwargs: dict[str, Any]
+) -> Any:
+    if isinstance(own, FunctionType) and not _takes(reference, len(args), *kwargs):
+        args, kwargs = _without_extras(own, reference, args, kwargs), {}
+    if args and isinstance(args[0], np.ndarray) and args[0].ndim and _takes_a_number(reference):
+        return np.vectorize(reference, otypes=[float])(*args, **kwargs)
+    return reference(*args, **kwargs)
+
+
+@cache
+def _takes_a_number(function: Function) -> bool:
+    first = next(iter(_signature(function).parameters.values()), None)
+    return first is not None and first.annotation in (float, "float")
 
 
 def copy_of(function: FunctionType) -> FunctionType:
@@ -69,14 +92,12 @@ def _takes(function: Function, positional: int, *keywords: str) -> bool:
 
 def _without_extras(
     own: Function, reference: Function, args: tuple[Any, ...], kwargs: dict[str, Any]
-) -> tuple[Any, ...] | None:
+) -> tuple[Any, ...]:
     """Renamed parameters go by position, and extra ones may only be given their defaults."""
-    if not _takes(own, len(args), *kwargs):
-        return None
     bound = _signature(own).bind(*args, **kwargs)
     bound.apply_defaults()
     wanted = len(_signature(reference).parameters)
     values = list(bound.arguments.values())
     extras = list(zip(values, _signature(own).parameters.values()))[wanted:]
     same = all(type(value) is type(one.default) and value == one.default for value, one in extras)
-    return tuple(values[:wanted]) if same else None
+    return tuple(values[:wanted]) if same else tuple(values)

@@ -17,7 +17,8 @@ from grader.runtime.source import is_stub
 
 LAZY_ANNOTATIONS = __future__.annotations.compiler_flag
 STARTS_STATEMENT = re.compile(r"(?!(else|elif|except|finally)\b)[^\s#)\]}]")
-DEFINES = re.compile(r"^\s{0,3}(?:async\s+)?(?:def|class)\s+(\w+)", re.MULTILINE)
+DEFINES = re.compile(r"^\s{0,4}(?:async\s+)?(?:def|class)\s+(\w+)", re.MULTILINE)
+STRAY = re.compile(r" {1,3}[^\s#]|\s+def ")
 STILL_OPEN = ("was never closed", "unterminated triple-quoted", "unexpected EOF")
 UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 # The statement after %time still runs. Every other magic and shell command does nothing.
@@ -102,9 +103,33 @@ def _recover(lines: list[str], file: str) -> Iterator[ast.stmt | Statement]:
             first = last
         else:
             assert isinstance(parsed, SyntaxError)
+            if stray := _stray_indent(lines, starts[first], starts[first + 1], parsed):
+                starts.insert(first + 1, stray)
+                continue
             names = DEFINES.findall("\n".join(lines[starts[first] : starts[first + 1]]))
             yield Statement(starts[first] + 1, "definition", tuple(names), parsed)
             first += 1
+
+
+def _stray_indent(lines: list[str], start: int, end: int, error: SyntaxError) -> int | None:
+    """A later line that was meant for the margin, so that the function above it is not at fault."""
+    if isinstance(error, IndentationError):
+        for number in range(start + 2, min(error.lineno or 0, end)):
+            if not lines[number - 1].strip() and STRAY.match(lines[number]):
+                with suppress(*UNPARSABLE):
+                    [above] = ast.parse("\n".join(lines[start:number])).body
+                    if _ends(above) or "def " in lines[number][:7]:
+                        return number
+    return None
+
+
+def _ends(node: ast.stmt) -> bool:
+    """Whether nothing after it could run."""
+    if isinstance(node, ast.If):
+        return bool(node.orelse) and _ends(node.body[-1]) and _ends(node.orelse[-1])
+    if isinstance(node, ast.FunctionDef):
+        return _ends(node.body[-1])
+    return isinstance(node, ast.Return | ast.Raise)
 
 
 def _parse(lines: list[str], start: int, end: int, file: str) -> ast.Module | SyntaxError:

@@ -98,6 +98,48 @@ def test_it_makes_no_difference_how_it_is_reached(judge, tmp_path, way, definiti
     assert losers(learner) == ["most_likely"]
 
 
+BEYOND_THE_SPEC = {
+    "an array for a number": (
+        "def surprise(p, base=2.0):\n    return np.log(p) / np.log(base)\n"
+        "def cross_entropy(ps, base=2.0):\n    return surprise(np.array(ps), base).mean()",
+        "surprise",
+    ),
+    "a generator for a list": (
+        "def perplexity(ps):\n    return cross_entropy(list(ps))\n"
+        "def text_perplexity(table, text):\n"
+        "    return perplexity(conditional_probability(table, *x) for x in zip(text, text[1:]))",
+        "perplexity",
+    ),
+    "an input that the reference refuses": (
+        "def surprise(p, base=2.0):\n    return 0 if p is None else 1\n"
+        "def cross_entropy(ps, base=2.0):\n"
+        "    return sum(surprise(p, base) for p in [None, *ps]) / len(ps)",
+        "surprise",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", BEYOND_THE_SPEC)
+def test_later_code_may_rely_on_more_than_the_spec(judge, name):
+    id, (code, broken) = KIT.lesson_id("6"), BEYOND_THE_SPEC[name]
+    work = KIT.as_submission(**{id: with_code(id, f"import numpy as np\n{code}")})
+    assert losers(judge.grade(work, [id])) == [broken]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "lost"),
+    [
+        ("def most_likely", " def most_likely", ["most_likely"]),
+        ("def most_likely", "    def most_likely", ["most_likely"]),
+        ("def most_likely", " print(1)\n\ndef most_likely", []),
+        ("    return row[symbol] /", "\n  return row[symbol] /", ["conditional_probability"]),
+    ],
+)
+def test_a_stray_indent_costs_no_function_above_it(judge, old, new, lost):
+    work = KIT.as_submission(**{PROBABILITIES: KIT.solution(PROBABILITIES).replace(old, new)})
+    assert losers(judge.grade(work, [PROBABILITIES])) == lost
+
+
 def test_a_lesson_that_was_not_handed_in_costs_nothing(judge):
     for id in KIT.ids:
         work = KIT.as_submission()
