@@ -3,12 +3,11 @@
 import warnings
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing, suppress
-from dataclasses import dataclass, field
 from functools import cached_property
 
 from msgspec.structs import replace
 
-from grader.diagnose.explain import advise, explain, explain_in_our_words, more_cases
+from grader.diagnose.explain import Explainer
 from grader.diagnose.wording import (
     BEGUN,
     NOTHING_TO_SHOW,
@@ -18,10 +17,10 @@ from grader.diagnose.wording import (
 )
 from grader.errors import BadInput, GraderFault, as_fault
 from grader.judge.earlier import Dependencies, StandInWorker
-from grader.judge.run import Run
+from grader.judge.run import Marked, Run
 from grader.judge.score import unmarked
 from grader.kit.base import Kit
-from grader.kit.declare import Exercise, Mistake
+from grader.kit.declare import Exercise
 from grader.result import (
     TO_DO,
     ExerciseResult,
@@ -40,10 +39,6 @@ Shown = Callable[[Sequence[ExerciseResult]], Sequence[ExerciseResult]]
 
 SECONDS_IF_STUCK = 0.2  # for a run that calls a function known to loop
 EXPLAINING_FAILED = "A fault in explaining"
-UNSUITED = (
-    "It passes when it calls the reference's {0} in place of yours. Your {0} passes its own "
-    "checks, so look at what they leave open, such as a list where an array is needed."
-)
 
 
 def grade(
@@ -53,12 +48,16 @@ def grade(
     only: Sequence[str | Exercise] | None = None,
     seed: int | None = None,
     shown: Shown = list,
+    reveal: bool = False,
 ) -> LearnerResult:
-    """Grade `only` these lessons or exercises, or the whole course. A seed adds hidden cases."""
+    """Grade `only` these lessons or exercises, or the whole course. A seed adds hidden cases.
+
+    `reveal` adds what is otherwise withheld, and must be taken out before a learner reads it.
+    """
     chosen = set(only or kit.select(None))
     wanted = [one for one in kit.order if one in chosen or one.lesson in chosen]
     with ExitStack() as workers:
-        grading = _Grading(submission, kit, runner, seed, workers)
+        grading = _Grading(submission, kit, runner, seed, reveal, workers)
         results = {exercise: grading.marked(exercise).result for exercise in wanted}
         ids = dict.fromkeys(exercise.lesson for exercise in wanted)
         lessons = [grading.lesson(id, results) for id in ids]
@@ -73,22 +72,17 @@ def show_none(results: Sequence[ExerciseResult]) -> Sequence[ExerciseResult]:
     return []
 
 
-@dataclass
-class _Marked:
-    result: ExerciseResult
-    public: Run | None = None
-    hidden: Run | None = None
-    replaced: list[Exercise] = field(default_factory=list)
-    """The stand-ins of these runs, if they had any."""
-    preface: str = ""
-    """What the message says of them."""
-
-
 class _Grading:
     """What is known about one submission so far. Feedback comes from the public worker alone."""
 
     def __init__(
-        self, submission: Submission, kit: Kit, runner: Runner, seed: int | None, workers: ExitStack
+        self,
+        submission: Submission,
+        kit: Kit,
+        runner: Runner,
+        seed: int | None,
+        reveal: bool,
+        workers: ExitStack,
     ) -> None:
         self.submission, self.kit, self.runner, self.seed = submission, kit, runner, seed
         self.dependencies = Dependencies(submission, kit)
@@ -98,7 +92,15 @@ class _Grading:
         self.public = workers.enter_context(closing(runner.worker(self.start, self.budget)))
         self.hidden = workers.enter_context(closing(self._private_worker()))
         self._workers = workers
-        self._marked: dict[Exercise, _Marked] = {}
+        self.explainer = Explainer(
+            self.dependencies,
+            self.absent,
+            self.start.output,
+            self._private_worker,
+            lambda: self.stand_ins,
+            reveal,
+        )
+        self._marked: dict[Exercise, Marked] = {}
 
     def _private_worker(self) -> Worker:
         """It learns from the public worker which statements to skip, but tells it nothing."""
@@ -115,7 +117,7 @@ class _Grading:
         worker = self.runner.worker(start, self.budget, private=True)
         return StandInWorker(self.kit, self._workers.enter_context(closing(worker)))
 
-    def marked(self, exercise: Exercise) -> _Marked:
+    def marked(self, exercise: Exercise) -> Marked:
         if exercise not in self._marked:
             try:
                 self._marked[exercise] = self._mark(exercise)
@@ -123,27 +125,27 @@ class _Grading:
                 raise
             except Exception as error:  # it must cost nobody a mark, nor stop a class
                 result = replace(unmarked(exercise, "ungraded", as_fault(error)), grader_fault=True)
-                self._marked[exercise] = _Marked(result)
+                self._marked[exercise] = Marked(result)
         return self._marked[exercise]
 
-    def _mark(self, exercise: Exercise) -> _Marked:
+    def _mark(self, exercise: Exercise) -> Marked:
         if unusable := self.submission.unusable.get(exercise.lesson):
-            return _Marked(unmarked(exercise, "ungraded", unusable.reason))
+            return Marked(unmarked(exercise, "ungraded", unusable.reason))
         if exercise.lesson in self.absent:
-            return _Marked(
+            return Marked(
                 unmarked(exercise, "missing", f"No file was found for {exercise.lesson}.")
             )
         if fault := self.kit.lesson(exercise.lesson).fault:
             raise GraderFault(fault)
         outline = self.dependencies.outlines[exercise.lesson]
         if exercise.name in outline.defined - outline.answered and self._is_stub(exercise):
-            return _Marked(unmarked(exercise, "todo", TO_DO))
+            return Marked(unmarked(exercise, "todo", TO_DO))
         marked = self._on_its_own(exercise)
         if marked.result.status == "todo" and exercise.name in outline.answered:
             marked.result.message = BEGUN
         return marked
 
-    def _on_its_own(self, exercise: Exercise) -> _Marked:
+    def _on_its_own(self, exercise: Exercise) -> Marked:
         """Give the better of its mark as it is, and with stand-ins for earlier work that fails."""
         seconds, assumed = self.runner.limits.seconds * exercise.time_factor, None
         looping = {one for one, marked in self._marked.items() if marked.result.status == "timeout"}
@@ -170,7 +172,7 @@ class _Grading:
                 chosen.result.message = chosen.preface
         return chosen
 
-    def _with_stand_ins(self, exercise: Exercise, seconds: float) -> _Marked | None:
+    def _with_stand_ins(self, exercise: Exercise, seconds: float) -> Marked | None:
         earlier = self.dependencies.earlier(exercise)
         if not (failing := [one for one in earlier if self.marked(one).result.status != "passed"]):
             return None
@@ -180,7 +182,7 @@ class _Grading:
         marked.result.assuming = [one.name for one in self.stand_ins.used(failing)]
         return marked
 
-    def _is_fairer(self, assumed: _Marked, own: _Marked) -> bool:
+    def _is_fairer(self, assumed: Marked, own: Marked) -> bool:
         assert own.public and assumed.public
         mine, theirs, failure = own.result.score, assumed.result.score, own.public.leading
         if mine is None:  # a lesson is not here, and only an earlier one has stand-ins
@@ -202,12 +204,12 @@ class _Grading:
             return raised is not None and (raised.kind, raised.name) == ("todo", exercise.name)
         return False
 
-    def _run(self, public: Run, hidden_worker: Worker) -> _Marked:
+    def _run(self, public: Run, hidden_worker: Worker) -> Marked:
         result, hidden = result_of(public.every_check(), None, self.absent), None
         if self.seed is not None and result.score is not None and not public.failed_ordinary:
             hidden = Run(self.kit, public.exercise, hidden_worker, public.seconds)
             result = result_of(public, hidden.hidden_checks(self.seed, public), self.absent)
-        return _Marked(result, public, hidden)
+        return Marked(result, public, hidden)
 
     def lesson(self, id: str, results: dict[Exercise, ExerciseResult]) -> LessonResult:
         source, unusable = self.submission.modules.get(id), self.submission.unusable.get(id)
@@ -219,39 +221,9 @@ class _Grading:
         marked = self._marked[exercise]
         try:
             if marked.public and marked.result.status not in NOTHING_TO_SHOW:
-                self._explain(marked, marked.public)
+                self.explainer.explain(marked, marked.public)
         except Exception as error:  # the plain verdict stands, and the tests fail on this warning
             what = f"{EXPLAINING_FAILED} {exercise.name} ({type(error).__name__}) changed no mark."
             warnings.warn(f"{what} Please report it.", stacklevel=1)
         if (source := self.submission.modules.get(exercise.lesson)) and source.is_notebook:
             add_notebook_advice(marked.result, source)
-
-    def _explain(self, marked: _Marked, run: Run) -> None:
-        result, hidden = marked.result, marked.hidden and marked.hidden.leading
-        if marked.replaced:
-            self.stand_ins.run(run.exercise, marked.replaced, run.seconds)
-            explain_in_our_words(result, run)
-        elif run.failures and not (marked.preface and result.status == "timeout"):
-            explain(result, run, self.absent, self.start.output, self._private_worker)
-            if marked.preface:
-                result.message = f"{marked.preface}\n{result.message.removeprefix(marked.preface)}"
-            elif result.mistake != "kept-state" and result.status != "timeout":
-                self._suspect_a_callee(result, run)
-        elif (
-            hidden and not hidden.stopped
-        ):  # that input is never shown, but more public ones may fail
-            more = more_cases(run, hidden.index)
-            explain(result, more, self.absent, self.start.output, self._private_worker)
-
-    def _suspect_a_callee(self, result: ExerciseResult, run: Run) -> None:
-        earlier = self.dependencies.earlier(run.exercise)
-        body = self.dependencies.outlines[run.exercise.lesson].bodies.get(run.exercise.name, "")
-        if any(one.name in body for one in earlier) and self._passes_with(run, earlier):
-            suspects = (x for x in self.stand_ins.used(earlier) if self._passes_with(run, [x]))
-            if suspect := next(suspects, None):
-                advise(result, Mistake("unsuited-result", UNSUITED.format(suspect.name), None))
-
-    def _passes_with(self, run: Run, replaced: list[Exercise]) -> bool:
-        return (
-            not self.stand_ins.run(run.exercise, replaced, run.seconds / 3).every_check().failures
-        )

@@ -2,16 +2,16 @@
 
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
-Status = Literal["passed", "wrong", "todo", "missing", "error", "timeout", "ungraded"]
+Status = Literal["passed", "wrong", "todo", "missing", "error", "timeout", "ungraded", "excused"]
 TOTAL = "total"
 """What an adjustment of a learner's whole score is called."""
 TO_DO = "Read its docstring, then replace `raise NotImplementedError` with your code."
 
 
 class FailingCall(Struct, kw_only=True, omit_defaults=True):
-    """One failing public call. Nothing here comes from a hidden case."""
+    """One failing call. In a record, it is always a public one."""
 
     check: str
     call: str
@@ -23,6 +23,25 @@ class FailingCall(Struct, kw_only=True, omit_defaults=True):
     """Where in `actual` the first difference is."""
     traceback: list[str] = []
     printed: str = ""
+    pointer: list[str] = []
+    """Where the suspect line is, the line itself, and marks under the part to look at."""
+
+
+class Suspect(Struct, omit_defaults=True):
+    """The line of the learner's own code that the feedback points to."""
+
+    file: str
+    line: int
+    cell: int | None = None
+
+
+class Withheld(Struct):
+    """What is never part of a record, and is found only when it is asked for."""
+
+    hidden: FailingCall | None = None
+    """A failing hidden call, for the instructor."""
+    edit: str = ""
+    """What to write in place of the suspect part, for a late hint."""
 
 
 class ExerciseResult(Struct, kw_only=True):
@@ -40,6 +59,13 @@ class ExerciseResult(Struct, kw_only=True):
     """The earlier exercises whose reference was called in place of the learner's own."""
     failed_checks: list[str] = []
     failure: FailingCall | None = None
+    suspect: Suspect | None = None
+    behaviour: str | None = None
+    """The same for failures that gave the same results on the same public cases."""
+    withheld: Withheld | UnsetType = UNSET
+    question: str | UnsetType = UNSET
+    answer: str | UnsetType = UNSET
+    """These two make it a written question. Its message is then the marker's comment."""
     grader_fault: bool = False
     code_hash: str | None = None
     """In a class, for the copying flag. A short function has none."""
@@ -82,7 +108,7 @@ class LearnerResult(Struct, kw_only=True):
     """Whose download the id comes from."""
     late: bool = False
     group: str = ""
-    status: Literal["graded", "missing", "needs_review"]
+    status: Literal["graded", "missing", "needs_review", "excused"]
     score: int | None
     max_score: int
     notes: list[str]

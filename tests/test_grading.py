@@ -15,7 +15,7 @@ def test_single_exercises_can_be_graded(judge):
 
 
 def test_a_fault_in_explaining_changes_no_mark_but_fails_a_test(judge, monkeypatch):
-    monkeypatch.setattr(grading, "explain", lambda *args: 1 / 0)
+    monkeypatch.setattr(grading.Explainer, "explain", lambda *args: 1 / 0)
     work = KIT.as_submission(**{PROBABILITIES: TIE})
     with pytest.warns(UserWarning, match="most_likely .ZeroDivisionError"):
         assert by_name(judge.grade(work, [PROBABILITIES]))["most_likely"].score == 8

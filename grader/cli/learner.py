@@ -8,6 +8,7 @@ from pathlib import Path
 import msgspec
 
 from grader.cli.console import say, show
+from grader.errors import BadInput
 from grader.grading import grade, show_none
 from grader.intake.attempts import attempt_at, work_in
 from grader.kit.base import Kit
@@ -31,6 +32,8 @@ STUCK = "Stuck? Run `grade hint {name}`."
 
 def check(options: Namespace) -> int:
     kit, for_platform = _kit(options), options.format not in (None, "json")
+    if options.reveal and (options.format or options.seed is None):
+        raise BadInput("--reveal needs --seed, and no --format or --json, which learners may read.")
     ids = kit.select(options.lessons)
     attempt = attempt_at(options.path) if options.path else work_in(find_workspace(kit))
     if options.sandbox and (for_platform or (options.path and not is_own_work(options.path, kit))):
@@ -38,7 +41,7 @@ def check(options: Namespace) -> int:
     submission = attempt.read(kit) if for_platform else read_work(attempt, kit)
     every = options.all or options.path or options.lessons
     shown = list if options.format else all_failures if every else next_to_do
-    learner = grade(submission, kit, options.runner, ids, options.seed, shown)
+    learner = grade(submission, kit, options.runner, ids, options.seed, shown, options.reveal)
     if options.format:
         record = msgspec.json.encode(_record(options.format, learner, options.seed))
         sys.stdout.buffer.write(msgspec.json.format(record) + b"\n")

@@ -15,7 +15,15 @@ from grader.errors import BadInput, GraderFault, did_you_mean
 from grader.runners.base import Limits
 from grader.runners.processes import start_runner
 
-SWITCHES = {"--all", "--json", "--no-sandbox", "--notebooks", "--reference", "--solution"}
+SWITCHES = {
+    "--all",
+    "--json",
+    "--no-sandbox",
+    "--notebooks",
+    "--reference",
+    "--reveal",
+    "--solution",
+}
 MANUAL = """\
 Exercises on what a language model computes, graded as you go.
 

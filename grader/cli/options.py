@@ -21,6 +21,9 @@ def _check(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--seed", type=int, metavar="N", help="also run hidden cases made from N")
     parser.add_argument(
+        "--reveal", action="store_true", help="for the instructor: show a failing hidden case"
+    )
+    parser.add_argument(
         "--fail-under",
         type=_number(float, 0, 100),
         metavar="PERCENT",

@@ -32,6 +32,15 @@ class Task(NamedTuple):
     old_marks: dict[str, LessonResult]
 
 
+class Dossier(NamedTuple):
+    """One learner's result, with what it was made from."""
+
+    result: LearnerResult
+    submission: Submission
+    attempts: list[Stored]
+    counting: list[Stored]
+
+
 @dataclass
 class Marking:
     kit: Kit
@@ -41,7 +50,7 @@ class Marking:
     graded: int = 0
     """How many learners had a lesson that needed grading."""
 
-    def results(self, learners: list[Learner], pool: Pool) -> Iterator[LearnerResult]:
+    def results(self, learners: list[Learner], pool: Pool) -> Iterator[Dossier]:
         """Yield each learner's result as it is ready."""
         pending: dict[Future[list[LessonResult]], Task] = {}
         try:
@@ -103,7 +112,7 @@ class Marking:
                 exercises.append(unmarked(exercise, "ungraded", why))
         return lesson_result(lesson.id, lesson.file, exercises, lesson.notes)
 
-    def _collect(self, pending: dict[Future[list[LessonResult]], Task]) -> Iterator[LearnerResult]:
+    def _collect(self, pending: dict[Future[list[LessonResult]], Task]) -> Iterator[Dossier]:
         for future in wait(pending, return_when=FIRST_COMPLETED).done:
             task = pending.pop(future)
             self.cache.put(task.keys, future.result())
@@ -111,7 +120,7 @@ class Marking:
             self.graded += 1
             yield self._result(task)
 
-    def _result(self, task: Task) -> LearnerResult:
+    def _result(self, task: Task) -> Dossier:
         learner, submission, counting = task[:3]
         lessons = [task.lessons[id] for id in self.ids]
         handed_in = submission.handed_in or bool(task.old_marks)
@@ -129,4 +138,4 @@ class Marking:
                 doubts.append(f"{id} had {old.score} before work was kept here, and now {now}.")
         result.doubts = list(dict.fromkeys([*doubts, *learner.doubts, *submission.doubts]))
         adjust(result, self.rules.get(learner.id, []), sum(x.run > 0 for x in learner.attempts) > 1)
-        return result
+        return Dossier(result, submission, learner.attempts, counting)

@@ -21,7 +21,7 @@ from grader.course.assignment import (
 )
 from grader.course.copying import resemblances
 from grader.course.handins import FOLDER, HandIns
-from grader.course.marking import Marking
+from grader.course.marking import Dossier, Marking
 from grader.course.migration import OldFolder, read_old_folder
 from grader.course.outputs import write_outputs
 from grader.course.pool import Pool, Terms, local_pool, usable_cores
@@ -30,10 +30,10 @@ from grader.errors import BadInput
 from grader.intake.downloads import Download, download_at
 from grader.judge.cache import Cache
 from grader.kit.locate import given_with, live, open_kit, read_settings
-from grader.result import LearnerResult, Results
+from grader.result import Results
 
 LISTED = 10
-Progress = Callable[[Iterable[LearnerResult], int, str], Iterable[LearnerResult]]
+Progress = Callable[[Iterable[Dossier], int, str], Iterable[Dossier]]
 
 
 class Request(NamedTuple):
@@ -101,7 +101,8 @@ def _run(request: Request, progress: Progress) -> tuple[Results, list[str]]:
     with closing(cache), _pool(request, terms, len(learners)) as pool:
         marking = Marking(kit, ids, cache, rules)
         ready = progress(marking.results(learners, pool), len(learners), "learner")
-        results = Results(seed=terms.seed, learners=sorted(ready, key=lambda one: one.id))
+        results = Results(seed=terms.seed, learners=[one.result for one in ready])
+        results.learners.sort(key=lambda one: one.id)
         results.resemblances = resemblances(results.learners, kit)
         write_outputs(results, folder, cache)
 

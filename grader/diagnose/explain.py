@@ -1,65 +1,158 @@
-"""Explain a failure: the smallest call that shows it, and its cause if that can be named."""
+"""Explain a failure: the smallest call that shows it, its line, and its cause if that is known."""
 
+import hashlib
+import re
+from collections import Counter
 from collections.abc import Callable, Collection
 from contextlib import closing
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 from grader.diagnose.mistakes import SECONDS, from_catalogue, name_mistake
 from grader.diagnose.show import brief, call_text
-from grader.diagnose.wording import failing_call, verdict
-from grader.judge.run import Failure, Run, examine
+from grader.diagnose.suspect import mending_edit
+from grader.diagnose.wording import failing_call, pointer, verdict
+from grader.judge.earlier import Dependencies, StandInWorker
+from grader.judge.run import Failure, Marked, Run, examine
 from grader.kit.base import SMALL, Check
-from grader.kit.declare import Mistake
-from grader.result import ExerciseResult, FailingCall
+from grader.kit.declare import Exercise, Mistake
+from grader.result import ExerciseResult, FailingCall, Suspect, Withheld
 from grader.runners.base import Allowance, Stopped, Worker
+from grader.runtime.messages import Spot, StopLoops
 
 LOOPING_LINES = 10_000
+SEARCHES_PER_LESSON = 2  # for the suspect line, so that work that is all wrong stays cheap
+IN_A_CELL = re.compile(r"(.*), cell (\d{1,6})")
 KEPT_STATE = Mistake(
     "kept-state",
     "On its own, this call gave the right result. Look for something that lasts from one call to "
     "the next, such as a global variable or a default argument like {}, or for stray randomness.",
     None,
 )
+UNSUITED = (
+    "It passes when it calls the reference's {0} in place of yours. Your {0} passes its own "
+    "checks, so look at what they leave open, such as a list where an array is needed."
+)
 
 
-def explain(
-    result: ExerciseResult,
-    run: Run,
-    absent: Collection[str],
-    output: int,
-    new_worker: Callable[[], Worker],
-) -> None:
-    """The run's worker must be one that has seen no hidden case and no reference."""
-    if not (failure := run.leading):
-        return
-    failure = _smallest(run, failure)
-    status, message = verdict(failure, run, absent)
-    if status == result.status:
-        result.message = message
-    if failure.case:
+@dataclass
+class Explainer:
+    """Only a worker that has seen no hidden case and no reference is quoted to the learner."""
+
+    dependencies: Dependencies
+    absent: Collection[str]
+    output: int
+    new_worker: Callable[[], Worker]
+    stand_ins: Callable[[], StandInWorker]
+    reveal: bool
+    searches: Counter[str] = field(default_factory=Counter)
+
+    def explain(self, marked: Marked, run: Run) -> None:
+        result, hidden = marked.result, marked.hidden and marked.hidden.leading
+        if self.reveal:
+            result.withheld = Withheld(self._hidden_call(run, hidden) if hidden else None)
+        if marked.replaced:
+            self.stand_ins().run(run.exercise, marked.replaced, run.seconds)
+            _in_our_words(result, run)
+        elif marked.preface:
+            if result.status != "timeout":
+                self._explain(result, run)
+                result.message = f"{marked.preface}\n{result.message.removeprefix(marked.preface)}"
+        elif run.failures:
+            result.behaviour = _behaviour(run)
+            self._explain(result, run)
+            if result.mistake != KEPT_STATE.id and result.status != "timeout":
+                self._suspect_a_callee(result, run)
+        elif hidden and not hidden.stopped:  # more public cases of that check may fail too
+            self._explain(result, _more_cases(run, hidden.index))
+
+    def _explain(self, result: ExerciseResult, run: Run) -> None:
+        if not (failure := run.leading):
+            return
+        failure = _smallest(run, failure)
+        status, message = verdict(failure, run, self.absent)
+        if status == result.status:
+            result.message = message
+        if failure.case:
+            call = call_text(run.kit, run.exercise, failure.index, failure.case)
+            result.failure = failing_call(failure, call, self.output)
+        if mistake := name_mistake(run):
+            _advise(result, mistake)
+        elif _passes_alone(run, failure, self.new_worker):
+            _advise(result, KEPT_STATE)
+            return
+        if failure.raised:
+            result.suspect = self._suspect(failure.raised.spot)
+        elif result.failure and not failure.stopped:
+            self._search(result, result.failure, run, failure)
+
+    def _search(
+        self, result: ExerciseResult, call: FailingCall, run: Run, failure: Failure
+    ) -> None:
+        self.searches[run.exercise.lesson] += 1
+        is_allowed = self.searches[run.exercise.lesson] <= SEARCHES_PER_LESSON
+        if is_allowed and (edit := mending_edit(run, failure)):
+            result.suspect, call.pointer = self._suspect(edit.spot), pointer(edit.spot)
+            if isinstance(result.withheld, Withheld):
+                result.withheld.edit = edit.new
+
+    def _suspect(self, spot: Spot | None) -> Suspect | None:
+        if not spot:
+            return None
+        if in_cell := IN_A_CELL.fullmatch(spot.file):
+            return Suspect(in_cell[1], spot.line, int(in_cell[2]))
+        return Suspect(spot.file, spot.line)
+
+    def _hidden_call(self, run: Run, failure: Failure) -> FailingCall | None:
+        if not failure.case:
+            return None
         call = call_text(run.kit, run.exercise, failure.index, failure.case)
-        result.failure = failing_call(failure, call, output)
-    if mistake := name_mistake(run):
-        advise(result, mistake)
-    elif _passes_alone(run, failure, new_worker):
-        advise(result, KEPT_STATE)
+        shown = failing_call(failure, call, self.output)
+        if failure.raised:
+            shown.traceback = [*shown.traceback, verdict(failure, run, ())[1]]
+        return shown
+
+    def _suspect_a_callee(self, result: ExerciseResult, run: Run) -> None:
+        earlier = self.dependencies.earlier(run.exercise)
+        body = self.dependencies.outlines[run.exercise.lesson].bodies.get(run.exercise.name, "")
+        if any(one.name in body for one in earlier) and self._passes_with(run, earlier):
+            suspects = (x for x in self.stand_ins().used(earlier) if self._passes_with(run, [x]))
+            if suspect := next(suspects, None):
+                _advise(result, Mistake("unsuited-result", UNSUITED.format(suspect.name), None))
+
+    def _passes_with(self, run: Run, replaced: list[Exercise]) -> bool:
+        again = self.stand_ins().run(run.exercise, replaced, run.seconds / 3)
+        return not again.every_check().failures
 
 
-def explain_in_our_words(result: ExerciseResult, run: Run) -> None:
+def _in_our_words(result: ExerciseResult, run: Run) -> None:
     """For a worker that holds references: only a public case and a known mistake are named."""
     if (failure := run.leading) and (case := failure.case):
         call = call_text(run.kit, run.exercise, failure.index, case)
         result.failure = FailingCall(check=failure.title, call=call, expected=brief(case.expected))
         if not failure.stopped and (mistake := from_catalogue(run)):
-            advise(result, mistake)
+            _advise(result, mistake)
 
 
-def more_cases(run: Run, index: int) -> Run:
+def _behaviour(run: Run) -> str:
+    """A digest of what each failed check's smallest case gave, to six digits."""
+    seen = [
+        (
+            one.title,
+            one.stopped,
+            one.size,
+            one.raised.name if one.raised else brief(one.actual, width=300),
+        )
+        for one in run.failures.values()
+    ]
+    return hashlib.sha256(ascii(seen).encode()).hexdigest()[:12]
+
+
+def _more_cases(run: Run, index: int) -> Run:
     """Further small public cases of a check. They come from its generator, so all are fair."""
     return run.try_check(run.kit.check(run.exercise, index, SMALL), SECONDS)
 
 
-def advise(result: ExerciseResult, mistake: Mistake) -> None:
+def _advise(result: ExerciseResult, mistake: Mistake) -> None:
     """This takes the place of any earlier advice."""
     plain = result.message.removesuffix(result.advice).rstrip()
     result.mistake, result.advice = mistake.id, mistake.explanation
@@ -69,7 +162,7 @@ def advise(result: ExerciseResult, mistake: Mistake) -> None:
 def _smallest(run: Run, failure: Failure) -> Failure:
     if failure.stopped:
         return failure if failure.case or failure.stopped == "budget" else _locate(run, failure)
-    more = more_cases(run, failure.index)
+    more = _more_cases(run, failure.index)
     run.seen += more.seen
     found = more.failures.get(failure.title, failure)
     return found if found.size < failure.size and _kind(found) == _kind(failure) else failure
@@ -82,12 +175,12 @@ def _kind(failure: Failure) -> object:
 def _locate(run: Run, failure: Failure) -> Failure:
     """A check was stopped as a whole. Run its cases one by one, briefly, to see which did it."""
     allowance = Allowance(min(SECONDS, run.seconds / 10))
-    max_lines = LOOPING_LINES if failure.stopped == "slow" else None
+    probe = StopLoops(LOOPING_LINES) if failure.stopped == "slow" else None
     for case in sorted(
         run.kit.check(run.exercise, failure.index).cases, key=lambda c: len(c.packed)
     ):
         try:
-            [outcome] = run.call([case], allowance, max_lines)
+            [outcome] = run.call([case], allowance, probe)
         except Stopped as stop:
             return replace(failure, case=case) if stop.why == failure.stopped else failure
         if outcome.raised and outcome.raised.kind == "looping":

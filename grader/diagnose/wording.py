@@ -12,7 +12,7 @@ from grader.judge.run import PRECISION, RARE, UNCHANGED, Failure, Run
 from grader.judge.score import score, unmarked
 from grader.kit.declare import Exercise, Near, Rounded
 from grader.result import TO_DO, ExerciseResult, FailingCall, Status
-from grader.runtime.messages import Raised, clip
+from grader.runtime.messages import Raised, Spot, clip
 from grader.runtime.source import Source
 from grader.runtime.wire import Opaque
 
@@ -184,3 +184,8 @@ def failing_call(failure: Failure, call: str, output: int) -> FailingCall:
         if failure.outcome and not failure.outcome.raised:
             shown.actual = brief(failure.actual)
     return shown
+
+
+def pointer(spot: Spot) -> list[str]:
+    marks = " " * spot.start + "^" * max(1, spot.end - spot.start)
+    return [f"Look at {spot.file}, line {spot.line}:", f"    {spot.text}", f"    {marks}"]

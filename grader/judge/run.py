@@ -12,8 +12,9 @@ from typing import Any
 from grader.judge.compare import Difference, first_difference, is_close
 from grader.kit.base import Check, Kit
 from grader.kit.declare import Case, Exercise
+from grader.result import ExerciseResult
 from grader.runners.base import Allowance, Stopped, Why, Worker
-from grader.runtime.messages import Outcome, Raised
+from grader.runtime.messages import Outcome, Probe, Raised
 from grader.runtime.wire import NotPlain, decode, encode
 
 UNCHANGED, PRECISION, RARE = "arguments left unchanged", "full precision", "rare inputs"
@@ -133,10 +134,10 @@ class Run:
         return more
 
     def call(
-        self, cases: list[Case], allowance: Allowance, max_lines: int | None = None
+        self, cases: list[Case], allowance: Allowance, probe: Probe | None = None
     ) -> list[Outcome]:
         packed, exercise = [case.packed for case in cases], self.exercise
-        return self.worker.call(exercise.lesson, exercise.name, packed, allowance, max_lines)
+        return self.worker.call(exercise.lesson, exercise.name, packed, allowance, probe)
 
     def record(self, check: Check, outcomes: Iterable[Outcome]) -> None:
         for case, outcome in zip(check.cases, outcomes):
@@ -179,6 +180,19 @@ class Run:
                 allowance.seconds = 0 if stop.why == "asleep" else allowance.seconds
             if self.failed_ordinary:
                 return
+
+
+@dataclass
+class Marked:
+    """An exercise's result, with the runs that it comes from."""
+
+    result: ExerciseResult
+    public: Run | None = None
+    hidden: Run | None = None
+    replaced: list[Exercise] = field(default_factory=list)
+    """The stand-ins of these runs, if they had any."""
+    preface: str = ""
+    """What the message says of them."""
 
 
 def examine(

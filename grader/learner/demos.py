@@ -26,7 +26,8 @@ from grader.kit.base import Kit
 from grader.kit.live import KitModules
 from grader.runners.base import Runner
 from grader.runners.here import load_here
-from grader.runtime.calls import PLAIN, FindLine, Printed, Unusable, describe, nowhere
+from grader.runtime.calls import PLAIN, Printed, nowhere
+from grader.runtime.failures import FindLine, Unusable, describe
 from grader.runtime.messages import Start
 from grader.submission import Submission
 from grader.writing import replace_file

@@ -133,8 +133,6 @@ class NotebookImporter:
         start = Start(modules, _open_kit(None).exercise_names, {})
         with closing(start_runner(Limits())) as runner:
             program = load_here(start, [path.stem], runner)
-        for file, lines in program.lines.items():
-            linecache.cache[file] = 0, None, [f"{line}\n" for line in lines], file
         sys.modules[module.__name__] = program.load(path.stem)
 
 

@@ -119,6 +119,9 @@ def explanation(file: str | None, exercise: ExerciseResult, lead: str = "") -> I
         if exercise.failure:
             yield Line()
         yield from wrapped(paragraph, "  ", "yellow" if position and exercise.mistake else None)
+    if exercise.withheld and exercise.withheld.hidden:
+        yield from (Line(), Line("  A hidden case that fails. Keep it from learners:", "yellow"))
+        yield from failing_call(exercise.withheld.hidden)
 
 
 def folded(call: str, width: int) -> list[str]:
@@ -145,9 +148,9 @@ def failing_call(failure: FailingCall) -> Iterator[Line]:
         yield Line(f"    got       {one_line(failure.actual)}", "red")
     if failure.column is not None:
         yield Line(f"{' ' * (14 + failure.column)}^", "red")
-    if failure.traceback:
+    for lines in filter(None, (failure.traceback, failure.pointer)):
         yield Line()
-        yield from (Line(f"    {one_line(line)}") for line in failure.traceback)
+        yield from (Line(f"    {one_line(line)}") for line in lines)
     if failure.printed:
         yield Line()
         yield Line("    It printed:")

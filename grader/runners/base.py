@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
 from grader.errors import BadInput
 
 if TYPE_CHECKING:
-    from grader.runtime.messages import Outcome, StandIn, Start
+    from grader.runtime.messages import Outcome, Probe, StandIn, Start
 
 Why = Literal["slow", "asleep", "memory", "crash", "garbled", "budget"]
 
@@ -43,7 +43,7 @@ class Worker(Protocol):
         name: str,
         cases: list[bytes],
         allowance: Allowance,
-        max_lines: int | None = None,
+        probe: Probe | None = None,
     ) -> list[Outcome]:
         """Give an outcome for each case, or raise Stopped."""
 

@@ -7,9 +7,10 @@ from functools import cache, partial
 from types import FunctionType
 
 from grader.runners.base import Allowance, Limits, Runner, Stopped, Worker
-from grader.runtime.calls import FindLine, nowhere, run_cases
+from grader.runtime.calls import nowhere, run_cases
+from grader.runtime.failures import FindLine
 from grader.runtime.loader import Program, reference
-from grader.runtime.messages import Outcome, StandIn, Start
+from grader.runtime.messages import Outcome, Probe, StandIn, Start
 from grader.runtime.source import Cell, Source
 from grader.runtime.standins import copy_of, in_place_of, redirect
 from grader.submission import Submission
@@ -40,7 +41,7 @@ class LiveRunner:
         name: str,
         cases: list[bytes],
         allowance: Allowance,
-        max_lines: int | None = None,
+        probe: Probe | None = None,
     ) -> list[Outcome]:
         originals = []
         try:
@@ -50,7 +51,7 @@ class LiveRunner:
                     used = partial(self.used.add, one.name)
                     redirect(own, in_place_of(copy, cache(partial(reference, one)), used))
             function = self._functions.get((lesson, name))
-            return run_cases(function, cases, self._find_line, self.limits.output, max_lines)
+            return run_cases(function, cases, self._find_line, self.limits.output, probe)
         finally:
             for own, copy in reversed(originals):
                 own.__code__, own.__kwdefaults__ = copy.__code__, copy.__kwdefaults__

@@ -9,7 +9,7 @@ from grader.errors import GraderFault
 from grader.runners.base import Allowance, Limits, Stopped, Why
 from grader.runners.channel import TICK, Channel, Meter
 from grader.runners.processes import Process
-from grader.runtime.messages import Call, Done, Load, Note, Outcome, Running, StandIn, Start
+from grader.runtime.messages import Call, Done, Load, Note, Outcome, Probe, Running, StandIn, Start
 
 GRACE = 0.25  # for each top-level statement once its file's share of time is spent
 STALLED_REPLY = 0.5  # a worker writes a reply in one go, so it never sleeps halfway through
@@ -53,7 +53,7 @@ class SupervisedWorker:
         name: str,
         cases: list[bytes],
         allowance: Allowance,
-        max_lines: int | None = None,
+        probe: Probe | None = None,
     ) -> list[Outcome]:
         # A crash or a lack of memory may be an earlier exercise's doing, and a stall the
         # machine's, so each gets a second try in a new process.
@@ -62,7 +62,7 @@ class SupervisedWorker:
             allowance.seconds = seconds
             try:
                 self._load(lesson)
-                done = self._ask(Call(0, lesson, name, cases, max_lines), allowance)
+                done = self._ask(Call(0, lesson, name, cases, probe), allowance)
                 if len(done.outcomes) != len(cases):
                     raise Stopped("garbled")
             except Stopped as stop:

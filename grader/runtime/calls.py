@@ -4,36 +4,26 @@ from __future__ import annotations
 
 import decimal
 import io
-import re
 import sys
 import threading
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import count, groupby
-from traceback import walk_tb
+from itertools import count
 from types import FrameType
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from grader.runtime.arguments import Arguments
-from grader.runtime.messages import Outcome, Raised, clip
+from grader.runtime.editing import try_edits
+from grader.runtime.failures import FindLine, Looping, describe
+from grader.runtime.messages import ENCODER, Outcome, Probe, Raised, TryEdits
 from grader.runtime.wire import NotPlain, encode
 
 # After one of these, the remaining cases would only repeat it, and slowly.
 FINAL = {"MemoryError", "RecursionError"}
 _STREAMS_IN_USE = threading.RLock()  # on a cluster, several judges are threads of one process
-FindLine = Callable[[str, int], tuple[str, str] | None]
-"""Gives the place and the text of a line, if the learner wrote it."""
-ADVICE: dict[type[BaseException], str] = {
-    RecursionError: "A function kept calling itself. Does it have a case where it stops?",
-    MemoryError: "It needed more memory than is allowed (--memory-limit). Is something growing "
-    "without end?",
-    SystemExit: "It ended the program. A pass needs a returned value.",
-    EOFError: "It asked for typed input, and nobody is there to type it.",
-}
-NO_ACCESS = "Graded code cannot use files, the network or other programs."
 
 
 class Printed(io.RawIOBase):
@@ -128,7 +118,7 @@ def run_cases(
     cases: list[bytes],
     find_line: FindLine = nowhere,
     output: int = 0,
-    max_lines: int | None = None,
+    probe: Probe | None = None,
     modes: Modes = PLAIN,
     interruptible: bool = True,
 ) -> list[Outcome]:
@@ -143,7 +133,7 @@ def run_cases(
         for packed in cases:
             arguments = Arguments(packed)
             try:
-                value = encode(_call(function, arguments, find_line, max_lines))
+                value = _call(function, arguments, packed, find_line, probe)
                 outcome = Outcome(value, None, printed.take(), arguments.first_changed())
             except NotPlain as error:
                 outcome = Outcome(raised=Raised("unusable", message=f"Its result is {error}."))
@@ -158,16 +148,22 @@ def run_cases(
 
 
 def _call(
-    function: Callable[..., Any], arguments: Arguments, find_line: FindLine, max_lines: int | None
-) -> Any:
-    if max_lines is None:
-        return function(*arguments.args, **arguments.kwargs)
+    function: Callable[..., Any],
+    arguments: Arguments,
+    packed: bytes,
+    find_line: FindLine,
+    probe: Probe | None,
+) -> bytes:
+    if probe is None:
+        return encode(function(*arguments.args, **arguments.kwargs))
+    if isinstance(probe, TryEdits):
+        return ENCODER.encode(try_edits(function, packed, probe))
 
     def enter(frame: FrameType, *_: Any) -> Any:
         lines = count()  # for each call apart, so that the one that loops is the one stopped
 
         def step(*_: Any) -> Any:
-            if next(lines) > max_lines:
+            if next(lines) > probe.lines:
                 raise Looping
             return step
 
@@ -175,64 +171,6 @@ def _call(
 
     sys.settrace(enter)
     try:
-        return function(*arguments.args, **arguments.kwargs)
+        return encode(function(*arguments.args, **arguments.kwargs))
     finally:
         sys.settrace(None)
-
-
-class Unusable(BaseException):
-    """Something was used that failed to load. `except Exception` must not hide why."""
-
-    def __init__(self, cause: Raised) -> None:
-        self.cause = cause
-
-
-class Looping(BaseException):
-    """A call has run as many lines as it was given."""
-
-
-class Lost:
-    """Takes the place of a function or import that failed to load, so only its users fail."""
-
-    def __init__(self, cause: Raised) -> None:
-        self._cause = cause
-
-    def __call__(self, *args: Any, **kwargs: Any) -> NoReturn:
-        raise Unusable(self._cause)
-
-    def __getattr__(self, name: str) -> NoReturn:
-        raise Unusable(self._cause)
-
-
-def describe(error: BaseException, find_line: FindLine) -> Raised:
-    frames = [
-        (frame.f_code.co_name, *found)
-        for frame, number in walk_tb(error.__traceback__)
-        if (found := find_line(frame.f_code.co_filename, number or 0))
-    ]
-    lines = [
-        clip(line, 200)
-        for (function, place, text), _ in list(groupby(frames))[-4:]
-        for line in (f"{place}, in {function}", f"    {text.strip()}")
-    ]
-    if isinstance(error, Unusable):
-        cause = error.cause
-        return Raised(cause.kind, cause.name, cause.message, (lines + cause.traceback)[-12:])
-    if isinstance(error, Looping):
-        return Raised("looping", traceback=lines)
-    if isinstance(error, NotImplementedError) and frames:
-        return Raised("todo", clip(frames[-1][0]), traceback=lines)
-    return Raised("exception", clip(type(error).__name__, 80), _words(error), lines)
-
-
-def _words(error: BaseException) -> str:
-    for kind, advice in ADVICE.items():
-        if isinstance(error, kind):
-            return advice
-    try:
-        text = str(error)[:1000]
-    except BaseException:
-        text = ""
-    # An address differs from run to run, and the same work must give the same record.
-    text = clip(re.sub(r" at 0x[0-9a-fA-F]+", "", text), 300)
-    return f"{text}. {NO_ACCESS}" if isinstance(error, OSError) else text

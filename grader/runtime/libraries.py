@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterable, Iterator, Sized
 from typing import Any
 
-from grader.runtime.calls import Lost
+from grader.runtime.failures import Lost
 from grader.runtime.messages import Raised
 
 # Plots, progress bars, debuggers and the checker import as dummies, so that they cost no marks.

@@ -9,7 +9,8 @@ from functools import cache, partial
 from types import FunctionType, ModuleType
 from typing import Any
 
-from grader.runtime.calls import Lost, Modes, isolated, run_cases
+from grader.runtime.calls import Modes, isolated, run_cases
+from grader.runtime.failures import Lost
 from grader.runtime.libraries import DUMMIES, LIBRARIES, Dummy, dummy_module, refusal
 from grader.runtime.loading import Loading
 from grader.runtime.messages import Call, Note, Outcome, Raised, Running, StandIn, Start
@@ -64,7 +65,7 @@ class Program:
         function = self.function(call.module, call.function)
         _, modes = self._modes[self.start.modules[call.module].path]
         output = self.start.output
-        return run_cases(function, call.cases, self.find_line, output, call.max_lines, modes, False)
+        return run_cases(function, call.cases, self.find_line, output, call.probe, modes, False)
 
     def find_line(self, file: str, number: int) -> tuple[str, str] | None:
         if (lines := self.lines.get(file)) is None:

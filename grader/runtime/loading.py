@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import ast
+import linecache
 from types import CodeType
 from typing import TYPE_CHECKING, Any
 
-from grader.runtime.calls import NO_ACCESS, Lost, describe
-from grader.runtime.messages import Note, Raised, Running, clip
+from grader.runtime.failures import NO_ACCESS, Lost, describe
+from grader.runtime.messages import Note, Raised, Running, clip, spot
 from grader.runtime.source import Source
 from grader.runtime.statements import (
     LAZY_ANNOTATIONS,
@@ -47,7 +48,8 @@ class Loading:
         self._place_stand_ins(self.own)
         for cell in self.source.cells:
             file = path if cell.number is None else f"{path}, cell {cell.number}"
-            self.program.lines[file] = split_lines(cell.text)
+            lines = self.program.lines[file] = split_lines(cell.text)
+            linecache.cache[file] = 0, None, [f"{line}\n" for line in lines], file
             for statement in statements(cell.text, file):
                 self._run(statement, file, clip(f"{file}, line {statement.line}"))
                 if statement.kind == "definition":
@@ -143,7 +145,9 @@ class Loading:
         indent = len(text) - len(text.lstrip())
         caret = " " * max(0, min((error.offset or 1) - 1 - indent, 190)) + "^"
         lines = [clip(line, 200) for line in (place, f"    {text.strip()}", f"    {caret}")]
-        return Raised("exception", type(error).__name__, clip(error.msg), lines)
+        return Raised(
+            "exception", type(error).__name__, clip(error.msg), lines, spot(file, error.lineno or 1)
+        )
 
     def _note(self, text: str, refused: str | None = None) -> None:
         self.program.tell(Note(clip(self.source.path), clip(text), refused))

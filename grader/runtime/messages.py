@@ -1,5 +1,6 @@
 """What the trusted side and a worker say to each other: length-prefixed MessagePack."""
 
+import linecache
 from typing import Annotated, Literal
 
 import msgspec
@@ -45,6 +46,27 @@ class Load(Struct, tag=True):
     stand_ins: list[StandIn]
 
 
+class StopLoops(Struct, tag=True):
+    """Stop a call after it has run this many lines, to see where it loops."""
+
+    lines: int
+
+
+class TryEdits(Struct, tag=True):
+    """Call the function under each of its small edits, or only these. The value is an Edited."""
+
+    patches: bool
+    """Whether to try the edits that add something, which are many, and not the others."""
+    only: list[int] | None
+    others: list[str] = []
+    """Functions that are not to be edited with it, since they have checks of their own."""
+    describe: bool = False
+
+
+Probe = StopLoops | TryEdits
+"""A way to run a call that serves only to explain it."""
+
+
 class Call(Struct, tag=True):
     """Call one function on each of several pickled sets of arguments."""
 
@@ -52,8 +74,30 @@ class Call(Struct, tag=True):
     module: str
     function: str
     cases: list[bytes]
-    max_lines: int | None = None
-    """Stop a call after running this many lines, to see where it loops."""
+    probe: Probe | None = None
+
+
+class Spot(Struct, frozen=True):
+    """A part of one of the learner's lines."""
+
+    file: Text
+    line: Annotated[int, Meta(ge=1, le=10**7)]
+    text: Text
+    """The line, without its indent. The part runs from `start` to `end` in it."""
+    start: Annotated[int, Meta(ge=0, le=MAX_TEXT)]
+    end: Annotated[int, Meta(ge=0, le=MAX_TEXT)]
+
+
+class Edit(Struct):
+    rank: int
+    spot: Spot
+    new: Text
+
+
+class Edited(Struct):
+    by_value: dict[bytes, list[int]]
+    """The numbers of the edits that gave each encoded result."""
+    edits: list[Edit]
 
 
 class Raised(Struct, frozen=True):
@@ -64,6 +108,8 @@ class Raised(Struct, frozen=True):
     """The exception's class; for "todo" the unwritten function; or the absent lesson."""
     message: Text = ""
     traceback: Lines = []
+    spot: Spot | None = None
+    """Where the learner's own code raised it."""
 
 
 class Outcome(Struct, array_like=True, frozen=True):
@@ -105,6 +151,14 @@ def frame(message: Struct) -> bytearray:
     ENCODER.encode_into(message, framed, HEADER)
     framed[:HEADER] = (len(framed) - HEADER).to_bytes(HEADER)
     return framed
+
+
+def spot(file: str, line: int, start: int | None = None, end: int | None = None) -> Spot:
+    """Python counts columns in bytes. With none, the spot runs to that end of the line."""
+    whole = linecache.getline(file, line).rstrip().encode(errors="replace")
+    text = clip(whole.decode().lstrip(), 200)
+    first, last = (len(whole[:at].decode(errors="ignore").lstrip()) for at in (start or 0, end))
+    return Spot(clip(file), max(line, 1), text, min(first, len(text)), min(last, len(text)))
 
 
 def clip(text: str, length: int = MAX_TEXT) -> str:

@@ -1,0 +1,67 @@
+"""Find the line to look at: one where a small edit makes the function pass."""
+
+from contextlib import suppress
+
+import msgspec
+from msgspec.structs import replace
+
+from grader.judge.run import Failure, Run, examine
+from grader.kit.base import SMALL
+from grader.kit.declare import Case
+from grader.runners.base import Allowance, Stopped
+from grader.runtime.messages import Edit, Edited, Outcome, TryEdits
+
+EDITED = msgspec.msgpack.Decoder(Edited)
+LARGEST_CASE = 50_000  # bytes, packed
+MOST_SURVIVORS = 24
+BACKSTOP_SECONDS = 1  # the search counts its steps, but cannot see into a call of numpy
+
+
+def mending_edit(run: Run, failure: Failure) -> Edit | None:
+    """A wrong pointer is worse than none, so the best edits must agree on the line."""
+    if not failure.case or len(failure.case.packed) > LARGEST_CASE:
+        return None
+    with suppress(Stopped, msgspec.DecodeError):
+        for patches in (False, True):
+            probe = TryEdits(patches, None, [one.name for one in run.kit.order])
+            if numbers := _mending(run, failure.case, probe):
+                [edited] = _try(run, [failure.case], replace(probe, only=numbers, describe=True))
+                return _agreed(edited.edits)
+    return None
+
+
+def _mending(run: Run, failing: Case, probe: TryEdits) -> list[int]:
+    """The numbers of the edits that pass. A few cases rule out most, so they come first."""
+    numbers = _passing(run, [failing], probe)
+    for index in range(1 + len(run.exercise.edges)):
+        if not numbers:
+            break
+        checks = (run.kit.check(run.exercise, index, seed) for seed in (None, SMALL))
+        cases = [x for check in checks for x in check.cases if len(x.packed) < LARGEST_CASE]
+        cases.sort(key=lambda case: len(case.packed))
+        left = _passing(run, cases[len(cases) // 2 :][:2], replace(probe, only=numbers))
+        left = _passing(run, cases, replace(probe, only=left[:MOST_SURVIVORS]))
+        # One that mends every ordinary case has found a bug, even if an edge shows a second.
+        numbers = left if left or not (index and run.failed_ordinary) else numbers
+    return numbers
+
+
+def _passing(run: Run, cases: list[Case], probe: TryEdits) -> list[int]:
+    numbers = probe.only
+    for case, edited in zip(cases, _try(run, cases, probe) if cases and numbers != [] else ()):
+        right = (x for x in edited.by_value if not examine(run.exercise, case, Outcome(x)))
+        passing = {number for value in right for number in edited.by_value[value]}
+        numbers = sorted(passing) if numbers is None else [x for x in numbers if x in passing]
+    return numbers or []
+
+
+def _try(run: Run, cases: list[Case], probe: TryEdits) -> list[Edited]:
+    outcomes = run.call(cases, Allowance(BACKSTOP_SECONDS), probe)
+    return [EDITED.decode(outcome.value) for outcome in outcomes]
+
+
+def _agreed(edits: list[Edit]) -> Edit | None:
+    best = [edit for edit in edits if edit.rank == min(edit.rank for edit in edits)]
+    if len({(edit.spot.file, edit.spot.line) for edit in best}) != 1:
+        return None
+    return min(best, key=lambda edit: edit.spot.end - edit.spot.start)
