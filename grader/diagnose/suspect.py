@@ -24,26 +24,27 @@ def mending_edit(run: Run, failure: Failure) -> Edit | None:
     with suppress(Stopped, msgspec.DecodeError):
         for patches in (False, True):
             probe = TryEdits(patches, None, [one.name for one in run.kit.order])
-            if numbers := _mending(run, failure.case, probe):
+            if numbers := _mending(run, failure, failure.case, probe):
                 [edited] = _try(run, [failure.case], replace(probe, only=numbers, describe=True))
                 return _agreed(edited.edits)
     return None
 
 
-def _mending(run: Run, failing: Case, probe: TryEdits) -> list[int]:
+def _mending(run: Run, failure: Failure, failing: Case, probe: TryEdits) -> list[int]:
     """The numbers of the edits that pass. A few cases rule out most, so they come first."""
+    ordinary, *edges = (
+        [case for case in check.cases if len(case.packed) < LARGEST_CASE]
+        for check in run.kit.checks(run.exercise)
+    )
+    like_it = run.kit.check(run.exercise, failure.index, SMALL).cases
     numbers = _passing(run, [failing], probe)
-    for index in range(1 + len(run.exercise.edges)):
-        if not numbers:
-            break
-        checks = (run.kit.check(run.exercise, index, seed) for seed in (None, SMALL))
-        cases = [x for check in checks for x in check.cases if len(x.packed) < LARGEST_CASE]
-        cases.sort(key=lambda case: len(case.packed))
-        left = _passing(run, cases[len(cases) // 2 :][:2], replace(probe, only=numbers))
-        left = _passing(run, cases, replace(probe, only=left[:MOST_SURVIVORS]))
-        # One that mends every ordinary case has found a bug, even if an edge shows a second.
-        numbers = left if left or not (index and run.failed_ordinary) else numbers
-    return numbers
+    numbers = _passing(run, like_it[-2:] + ordinary[:1], replace(probe, only=numbers))
+    numbers = _passing(run, ordinary + like_it[:6], replace(probe, only=numbers[:MOST_SURVIVORS]))
+    on_edges = _passing(
+        run, [case for edge in edges for case in edge], replace(probe, only=numbers)
+    )
+    # One that mends every ordinary case has found a bug, even if an edge shows a second.
+    return on_edges or (numbers if run.failed_ordinary else [])
 
 
 def _passing(run: Run, cases: list[Case], probe: TryEdits) -> list[int]:

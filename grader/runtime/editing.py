@@ -26,13 +26,12 @@ from grader.runtime.edits import (
 )
 from grader.runtime.failures import Unusable
 from grader.runtime.messages import Edit, Edited, TryEdits, clip, spot
-from grader.runtime.statements import instructions
 from grader.runtime.wire import encode
 
+NO_EDIT = -1
 MAX_EDITS = 900
 MAX_FUNCTIONS = 4
-MAX_STEPS = 3000  # calls and turns of a loop, in one call of the function
-MAX_DEPTH = 150
+MAX_STEPS = 10_000  # calls and turns of a loop, for all the edits on one case
 MAX_VALUE = 20_000  # bytes
 MAX_EXPONENT = 3000
 ON, STEP, POWER = "_edit_", "_step_", "_power_"
@@ -58,8 +57,13 @@ def try_edits(function: object, packed: bytes, probe: TryEdits) -> Edited:
     editor = _editor(function, frozenset(probe.others), probe.patches)
     editor.prepare(packed)
     by_value: dict[bytes, list[int]] = defaultdict(list)
-    for number in range(len(editor.edits)) if probe.only is None else probe.only:
-        if value := editor.run(number, Arguments(packed)):
+    numbers = range(len(editor.edits)) if probe.only is None else probe.only
+    editor.run(NO_EDIT, Arguments(packed), MAX_STEPS)
+    usual = editor.steps
+    if probe.only is None and usual * len(numbers) > MAX_STEPS:
+        return Edited({}, [])  # with only some of them tried, the wrong line could win
+    for number in numbers:
+        if value := editor.run(number, Arguments(packed), 3 * usual + 30):
             by_value[value].append(number)
     return Edited(by_value, [*map(editor.describe, probe.only or ())] if probe.describe else [])
 
@@ -76,18 +80,14 @@ class Editor:
         """The rank, the file, the node that is pointed at, and what takes its place."""
         self._functions = [function]
         for own in self._functions:
-            used = (
-                own.__globals__.get(one.argval)
-                for one in instructions(own.__code__)
-                if one.opname == "LOAD_GLOBAL"
-            )
+            used = map(own.__globals__.get, _names(own.__code__))
             for helper in (one for one in used if isinstance(one, FunctionType)):
                 is_new = helper not in self._functions and helper.__name__ not in others
                 if is_new and helper.__globals__ is own.__globals__:
                     self._functions.append(helper)
         del self._functions[MAX_FUNCTIONS:]
         self._codes: dict[FunctionType, CodeType] | None = None
-        self._steps = 0
+        self.steps = self._most_steps = 0
 
     def prepare(self, packed: bytes) -> None:
         if self._codes is None:
@@ -96,12 +96,12 @@ class Editor:
             nodes = {own: node for own in self._functions if (node := _definition(own))}
             self._codes = {own: self._compile(own, node, keys) for own, node in nodes.items()}
 
-    def run(self, number: int, arguments: Arguments) -> bytes:
+    def run(self, number: int, arguments: Arguments, most_steps: int) -> bytes:
         """The encoded result, or nothing if the call fails or changes its arguments."""
         function, codes = self._functions[0], self._codes or {}
         originals = {own: own.__code__ for own in codes}
         function.__globals__.update({ON: number, STEP: self._step, POWER: _power})
-        self._steps = 0
+        self.steps, self._most_steps = 0, most_steps
         try:
             for own, code in codes.items():
                 own.__code__ = code
@@ -120,9 +120,9 @@ class Editor:
         text = "\n".join(line for line in text.split("\n") if STEP not in line)
         return Edit(rank, spot(file, node.lineno, node.col_offset, end), clip(text))
 
-    def _step(self, cost: int = 1) -> None:
-        self._steps += cost
-        if self._steps > MAX_STEPS:
+    def _step(self) -> None:
+        self.steps += 1
+        if self.steps > self._most_steps:
             raise TooLong
 
     def _compile(self, function: FunctionType, node: ast.FunctionDef, keys: list[Any]) -> CodeType:
@@ -138,8 +138,7 @@ class Editor:
         self._file = code.co_filename
         for part in parts:
             if isinstance(part, ast.For | ast.While | ast.FunctionDef):
-                calls_itself = part is node and node.name in code.co_names
-                count = filled(f"{STEP}({MAX_STEPS // MAX_DEPTH if calls_itself else 1})")
+                count = filled(f"{STEP}()")
                 has_text = isinstance(part, ast.FunctionDef) and bool(
                     ast.get_docstring(part, False)
                 )
@@ -209,6 +208,12 @@ class Editor:
                         self._is_on(rank, node, other), _bounded(other), new, lineno=1, col_offset=0
                     )
         return new
+
+
+def _names(code: CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for constant in code.co_consts:
+        yield from _names(constant) if isinstance(constant, CodeType) else ()
 
 
 def _bounded(node: Any) -> Any:
