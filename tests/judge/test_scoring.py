@@ -23,8 +23,11 @@ def lessons_of(write_function):
     }
 
 
-@pytest.mark.parametrize("seed", [None, 1, 2**53])
-@pytest.mark.parametrize("folder", ["solutions", "tests/answers/plain"])
+@pytest.mark.parametrize(
+    ("folder", "seed"),
+    [(x, seed) for x in ("solutions", "tests/answers/plain") for seed in (None, 1, 2**53)]
+    + [(f"tests/answers/{x}", 2) for x in ("beginner", "commented", "functional", "terse")],
+)
 def test_right_answers_get_full_marks(judge, folder, seed):
     learner = replace(judge, seed=seed).grade(attempt_at(ROOT / folder).read(KIT))
     assert [(e.name, e.message) for e in learner.exercises if e.status != "passed"] == []
