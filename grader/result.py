@@ -141,6 +141,16 @@ def total(scores: list[int | None]) -> int | None:
     return None if None in scores else sum(score or 0 for score in scores)
 
 
+def take_withheld(lessons: list[LessonResult]) -> dict[str, Withheld]:
+    """Leave these lessons safe for a learner to read, and return what they held besides."""
+    taken = {}
+    for lesson in lessons:
+        for exercise in lesson.exercises:
+            if exercise.withheld is not UNSET:
+                taken[f"{lesson.id}.{exercise.name}"], exercise.withheld = exercise.withheld, UNSET
+    return taken
+
+
 def lesson_result(
     id: str, file: str | None, exercises: list[ExerciseResult], notes: list[str]
 ) -> LessonResult:

@@ -58,7 +58,7 @@ def forges(value):
 
 
 MISBEHAVIOURS = {
-    "loop": inside("while True: pass", "timeout", 0, "--time-limit"),
+    "loop": inside("while True: pass", "timeout", 0, "never ends"),
     "loop-that-catches-all": inside(
         "while True:\n try:\n  while True: pass\n except BaseException: pass", "timeout", 0
     ),

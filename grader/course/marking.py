@@ -16,7 +16,14 @@ from grader.intake.together import put_together
 from grader.judge.cache import Cache
 from grader.judge.score import unmarked
 from grader.kit.base import Kit
-from grader.result import LearnerResult, LessonResult, learner_result, lesson_result
+from grader.result import (
+    LearnerResult,
+    LessonResult,
+    Withheld,
+    learner_result,
+    lesson_result,
+    take_withheld,
+)
 from grader.submission import Submission
 
 WAITING_PER_JOB = 3
@@ -39,6 +46,8 @@ class Dossier(NamedTuple):
     submission: Submission
     attempts: list[Stored]
     counting: list[Stored]
+    withheld: dict[str, Withheld]
+    """By `lesson.exercise`. It is for the instructor's page, and the result has none of it."""
 
 
 @dataclass
@@ -108,7 +117,7 @@ class Marking:
                 score = old.score and (2 * old.score * points + top) // (2 * top)
                 exercises.append(replace(old, score=score, max_score=points, grader_fault=False))
             else:
-                why = f"{exercise.name} is new, and the work is not here. Grade its download again."
+                why = f"{exercise.name} is new, and the work is not here."
                 exercises.append(unmarked(exercise, "ungraded", why))
         return lesson_result(lesson.id, lesson.file, exercises, lesson.notes)
 
@@ -123,6 +132,7 @@ class Marking:
     def _result(self, task: Task) -> Dossier:
         learner, submission, counting = task[:3]
         lessons = [task.lessons[id] for id in self.ids]
+        withheld = take_withheld(lessons)
         handed_in = submission.handed_in or bool(task.old_marks)
         notes = submission.notes if counting else ["Nothing was handed in."]
         result = learner_result(learner.id, lessons, notes, handed_in)
@@ -138,4 +148,4 @@ class Marking:
                 doubts.append(f"{id} had {old.score} before work was kept here, and now {now}.")
         result.doubts = list(dict.fromkeys([*doubts, *learner.doubts, *submission.doubts]))
         adjust(result, self.rules.get(learner.id, []), sum(x.run > 0 for x in learner.attempts) > 1)
-        return Dossier(result, submission, learner.attempts, counting)
+        return Dossier(result, submission, learner.attempts, counting, withheld)

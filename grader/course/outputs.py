@@ -1,30 +1,94 @@
 """Write a class's reports into its assignment folder."""
 
+import os
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 
-from grader.course.handins import PLAIN_NAME, coded_name
+from grader.course.handins import FACTS, PLAIN_NAME, Stored, coded_name
+from grader.course.marking import Dossier
 from grader.judge.cache import Cache
-from grader.reports.pages import GENERATOR, feedback_page, overview_page
+from grader.reports.insights import looks_by_learner, own_looks
+from grader.reports.listings import listings
+from grader.reports.pages import (
+    GENERATOR,
+    LOOKS,
+    AttemptRow,
+    feedback_page,
+    instructor_page,
+    looks_section,
+    overview_page,
+)
 from grader.reports.tables import grades_csv, junit_suite, junit_xml
-from grader.result import Results
+from grader.result import LearnerResult, Results
 from grader.writing import holds, replace_file, update_file
 
+FEEDBACK = "feedback"
+INSTRUCTOR = "instructor"
+IGNORE_ALL = "# These pages show hidden cases. `grade class` makes them again.\n*\n"
 
-def write_outputs(results: Results, folder: Path, cache: Cache) -> None:
-    pages = page_names([learner.id for learner in results.learners])
-    update_file(folder / "results.json", msgspec.json.encode(results))
-    _write_feedback(results, pages, folder / "feedback", cache)
-    suites = (cache.view(junit_suite, learner) for learner in results.learners)
-    update_file(folder / "junit.xml", junit_xml(suites))
-    update_file(folder / "report.html", overview_page(results, pages))
-    grades, table = grades_csv(results), folder / "grades.csv"
-    if not holds(table, grades):
-        for platform in ("canvas", "moodle"):  # so that outdated marks are never uploaded
-            (folder / f"{platform}-upload.csv").unlink(missing_ok=True)
-        replace_file(table, grades)
+
+class Outputs:
+    """A learner's pages are written as their result arrives, so that no code need be kept."""
+
+    def __init__(self, folder: Path, ids: list[str], cache: Cache) -> None:
+        self._folder, self._cache, self._pages = folder, cache, page_names(ids)
+        self._looks: dict[str, bytes] = {}
+        """What each instructor's page now gives as the reasons for a look."""
+        update_file(folder / INSTRUCTOR / ".gitignore", IGNORE_ALL)
+
+    def add(self, dossier: Dossier) -> LearnerResult:
+        learner, name = dossier.result, self._pages[dossier.result.id]
+        code = listings(learner, dossier.submission)
+        update_file(self._folder / FEEDBACK / name, self._cache.view(feedback_page, learner, code))
+        attempts = [_row(one, one in dossier.counting) for one in dossier.attempts]
+        page = self._cache.view(instructor_page, learner, code, dossier.withheld, attempts, name)
+        head, _, tail = page.split(LOOKS)
+        path, there = self._folder / INSTRUCTOR / name, []
+        with suppress(OSError):
+            there = path.read_bytes().split(LOOKS)
+        if there[::2] != [head, tail]:
+            there = [head, looks_section(own_looks(learner)), tail]
+            replace_file(path, LOOKS.join(there))
+        self._looks[learner.id] = there[1]
+        return learner
+
+    def finish(self, results: Results) -> None:
+        folder = self._folder
+        update_file(folder / "results.json", msgspec.json.encode(results))
+        self._complete_looks(results)
+        self._remove_pages_of_others()
+        suites = (self._cache.view(junit_suite, learner) for learner in results.learners)
+        update_file(folder / "junit.xml", junit_xml(suites))
+        update_file(folder / "report.html", overview_page(results, self._pages))
+        grades, table = grades_csv(results), folder / "grades.csv"
+        if not holds(table, grades):
+            for platform in ("canvas", "moodle"):  # so that outdated marks are never uploaded
+                (folder / f"{platform}-upload.csv").unlink(missing_ok=True)
+            replace_file(table, grades)
+
+    def _complete_looks(self, results: Results) -> None:
+        """Some reasons, such as shared code, are known only once the whole class is marked."""
+        looks = looks_by_learner(results)
+        for id, written in self._looks.items():
+            if (section := looks_section(looks.get(id, []))) != written:
+                path = self._folder / INSTRUCTOR / self._pages[id]
+                head, *_, tail = path.read_bytes().split(LOOKS)
+                replace_file(path, LOOKS.join([head, section, tail]))
+
+    def _remove_pages_of_others(self) -> None:
+        """Names are compared without case, as some file systems do."""
+        ours = set(self._pages.values())
+        by_lower = {name.lower(): name for name in ours}
+        for folder in (self._folder / FEEDBACK, self._folder / INSTRUCTOR):
+            for name in set(os.listdir(folder)) - ours:
+                path, twin = folder / name, by_lower.get(name.lower())
+                if not name.endswith(".html") or (twin and path.samefile(folder / twin)):
+                    continue
+                if GENERATOR.encode() in path.read_bytes():
+                    path.unlink()
 
 
 def page_names(ids: list[str]) -> dict[str, str]:
@@ -34,12 +98,10 @@ def page_names(ids: list[str]) -> dict[str, str]:
     return {id: f"{id if id in plain else coded_name(id)}.html" for id in ids}
 
 
-def _write_feedback(results: Results, pages: dict[str, str], folder: Path, cache: Cache) -> None:
-    earlier = {path.name: path for path in folder.glob("*.html")}
-    for learner in results.learners:
-        page, path = cache.view(feedback_page, learner), earlier.pop(pages[learner.id], None)
-        if not path or path.read_bytes() != page:
-            replace_file(folder / pages[learner.id], page)
-    for path in earlier.values():  # of learners who are no longer in the results
-        if GENERATOR.encode() in path.read_bytes():
-            path.unlink()
+def _row(attempt: Stored, counts: bool) -> AttemptRow:
+    *_, owner, name = attempt.folder.split(os.sep)
+    kept = sorted(set(os.listdir(attempt.folder)) - {FACTS})
+    files = [(file, attempt.paths.get(file, file)) for file in kept]
+    unread = [f"{path} {why}" for path, why in attempt.unreadable]
+    unread += [attempt.refusal] * bool(attempt.refusal)
+    return AttemptRow(owner, name, attempt.time, attempt.late, counts, files, unread)

@@ -57,7 +57,7 @@ def grade_one(terms: Terms, submission: Submission, ids: list[str]) -> list[Less
     kit, runner = _started[key]
     if terms.sandbox:
         require_confinement(runner)
-    lessons = grade(submission, kit, runner, only=ids, seed=terms.seed).lessons
+    lessons = grade(submission, kit, runner, only=ids, seed=terms.seed, reveal=True).lessons
     add_code_hashes(lessons, submission)
     return lessons
 

@@ -23,7 +23,7 @@ from grader.course.copying import resemblances
 from grader.course.handins import FOLDER, HandIns
 from grader.course.marking import Dossier, Marking
 from grader.course.migration import OldFolder, read_old_folder
-from grader.course.outputs import write_outputs
+from grader.course.outputs import Outputs
 from grader.course.pool import Pool, Terms, local_pool, usable_cores
 from grader.course.roster import learners_of, read_roster, rows_by_id
 from grader.errors import BadInput
@@ -100,11 +100,12 @@ def _run(request: Request, progress: Progress) -> tuple[Results, list[str]]:
     cache = Cache(kit, terms.fingerprint(), folder / STORE)
     with closing(cache), _pool(request, terms, len(learners)) as pool:
         marking = Marking(kit, ids, cache, rules)
+        outputs = Outputs(folder, [one.id for one in learners], cache)
         ready = progress(marking.results(learners, pool), len(learners), "learner")
-        results = Results(seed=terms.seed, learners=[one.result for one in ready])
+        results = Results(seed=terms.seed, learners=[outputs.add(one) for one in ready])
         results.learners.sort(key=lambda one: one.id)
         results.resemblances = resemblances(results.learners, kit)
-        write_outputs(results, folder, cache)
+        outputs.finish(results)
 
     chooser = f", as {assignment.settings} chooses" if kit.course == ids else ""
     names = f"all {len(ids)}" if ids == kit.ids and ids[LISTED:] else ", ".join(ids)

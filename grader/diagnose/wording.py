@@ -24,20 +24,19 @@ HIDDEN: dict[Status, str] = {
     "wrong": "It passes the public cases of '{check}', but is wrong on hidden ones like them.",
     "error": "It passes the public cases of '{check}', but fails with an error on hidden ones.",
     "timeout": "It passes the public cases of '{check}', but runs out of time on hidden ones.",
-    "ungraded": "Its hidden cases were not run: this submission used up its time (--budget).",
+    "ungraded": "Its hidden cases were not run: this submission used up its time.",
 }
 SELDOM = "It passes the public cases and most hidden ones, but fails on a few of those."
 STATES = {"todo": "not written yet", "missing": "missing", "ungraded": "not graded"}
 STOPPED = {
-    "slow": "It did not finish within {seconds:g} s of CPU time. Look for a loop that never ends. "
-    "If it is only slow, raise the limit with --time-limit.",
+    "slow": "It did not finish within {seconds:g} s of CPU time. Look for a loop that never ends.",
     "asleep": "It did not finish within {seconds:g} s, and may have slept or waited. Look for a "
-    "wait or a loop that never ends, or raise the limit with --time-limit.",
-    "memory": "It needed more memory than is allowed (--memory-limit).",
+    "wait or a loop that never ends.",
+    "memory": "It needed more memory than is allowed.",
     "crash": "Python itself ended during the call, as it does after os._exit or a segmentation "
     "fault. A pass needs a returned value.",
     "garbled": "It interfered with the grader: what came back was not a returned value.",
-    "budget": "Not run, because the rest of this submission used up its time (--budget).",
+    "budget": "Not run, because the rest of this submission used up its time.",
 }
 
 

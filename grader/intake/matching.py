@@ -18,10 +18,9 @@ from grader.submission import Unusable
 MAX_TOTAL_CODE = 8 * 2**20
 TOO_MUCH = f"comes after the {MAX_TOTAL_CODE // 2**20} MB of code allowed"
 IN_SOLUTIONS = (
-    "is where the kit keeps its own solution, but differs from it. If it is the learner's work, "
-    "move it to exercises/ or pick it in adjustments.csv."
+    "is where the kit keeps its own solution, but differs from it. If it is an answer, "
+    "it belongs in exercises/."
 )
-TWO_COPIES = "Keep one. In a class, the instructor can pick one in adjustments.csv."
 
 
 class Found(NamedTuple):
@@ -142,7 +141,7 @@ class Matching:
         if len(copies := _distinct(found, lesson)) == 1:
             return Found(self, lesson, copies[0])
         names = " and ".join(copy.path for copy in copies[:5])
-        reason = f"{names} are different answers to {lesson}. {TWO_COPIES}"
+        reason = f"{names} are different answers to {lesson}. Keep one."
         return Found(self, lesson, Unusable(reason), all(self.is_scrap(x, lesson) for x in copies))
 
     def _candidates(

@@ -12,6 +12,7 @@ from grader.kit.declare import Exercise
 from grader.learner.workspace import STATE
 from grader.reports.terminal import (
     Line,
+    about_limits,
     explanation,
     next_to_do,
     notes,
@@ -61,6 +62,7 @@ def learner_report(
             if any(exercise is one for one in shown):
                 yield Line()
                 yield from explanation(lesson.file, exercise, "Next: " if len(shown) == 1 else "")
+    yield from about_limits(shown)
     if len(shown) == 1 and shown[0].status != "ungraded" and help_with:
         yield Line()
         yield Line(help_with.format(name=shown[0].name))

@@ -1,67 +1,113 @@
 """What an instructor wants to know about a class as a whole."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from typing import NamedTuple
 
+from grader.reports.terminal import UNTRIED, remedy
 from grader.reports.text import counted
-from grader.result import Results
+from grader.result import ExerciseResult, LearnerResult, Results
 
 TOP = 10
 BANDS = 10
+NAMED = 3
 
 
 class Difficulty(NamedTuple):
     exercise: str
     share: float
-    """Of its points, earned on average."""
+    """Of its points, earned on average by those who tried."""
     passed: int
-    graded: int
+    tried: int
+    untried: int
+    """Of those who handed something in."""
 
 
 class CommonMistake(NamedTuple):
     exercise: str
     id: str
+    """Empty for failures that have no name, and behave alike."""
     explanation: str
-    learners: int
+    call: str
+    learners: list[str]
 
 
 def distribution(results: Results) -> list[int]:
-    """How many totals lie in each tenth of the maximum. Full marks are in the last."""
-    graded = [(one.score, one.max_score) for one in results.learners if one.score is not None]
-    bands = Counter(min(BANDS - 1, BANDS * score // maximum) for score, maximum in graded)
+    """How many totals lie in each tenth of the learner's maximum. Full marks are in the last."""
+    bands = Counter(
+        min(BANDS - 1, BANDS * one.score // one.max_score)
+        for one in results.learners
+        if one.score is not None and one.max_score and one.status != "excused"
+    )
     return [bands[band] for band in range(BANDS)]
 
 
 def hardest(results: Results) -> list[Difficulty]:
-    present = (learner.exercises for learner in results.learners if learner.status != "missing")
+    """After those that cost points come those that were only left out."""
+    present = (x.exercises for x in results.learners if x.status not in ("missing", "excused"))
     found = []
     for column in zip(*present):
-        if scores := [one.score / one.max_score for one in column if one.score is not None]:
-            share = sum(scores) / len(scores)
-            found.append(Difficulty(column[0].name, share, scores.count(1), len(scores)))
-    return sorted((one for one in found if one.share < 1), key=lambda one: one.share)[:TOP]
+        due = [one for one in column if one.score is not None and one.status != "excused"]
+        shares = [_share(one) for one in due if one.status not in UNTRIED]
+        share, untried = sum(shares) / len(shares) if shares else 1, len(due) - len(shares)
+        if share < 1 or untried:
+            found.append(Difficulty(column[0].name, share, shares.count(1), len(shares), untried))
+    return sorted(found, key=lambda one: (one.share, -one.untried))[:TOP]
+
+
+def _share(exercise: ExerciseResult) -> float:
+    if exercise.max_score:
+        return min(1, (exercise.score or 0) / exercise.max_score)
+    return exercise.status == "passed"
 
 
 def common_mistakes(results: Results) -> list[CommonMistake]:
-    named = [e for learner in results.learners for e in learner.exercises if e.mistake]
-    counts = Counter((one.name, one.mistake or "") for one in named)
-    words = {(one.name, one.mistake): one.advice or one.message for one in named}
-    return [CommonMistake(*key, words[key], count) for key, count in counts.most_common(TOP)]
+    groups: dict[tuple[str, str, str], CommonMistake] = {}
+    for learner in results.learners:
+        for lesson in learner.lessons:
+            for one in lesson.exercises:
+                if kind := one.mistake or one.behaviour:
+                    if (key := (lesson.id, one.name, kind)) not in groups:
+                        words = one.advice or one.message
+                        call = one.failure.call if one.failure and not one.mistake else ""
+                        groups[key] = CommonMistake(one.name, one.mistake or "", words, call, [])
+                    groups[key].learners.append(learner.id)
+    common = (one for one in groups.values() if one.id or one.learners[1:])
+    return sorted(common, key=lambda one: -len(one.learners))[:TOP]
+
+
+def own_looks(learner: LearnerResult) -> list[str]:
+    """The reasons for a look that do not depend on the rest of the class."""
+    ungraded = defaultdict(list)
+    for one in learner.exercises if learner.status == "needs_review" else ():
+        if one.status == "ungraded":
+            ungraded[one.message].append(one.name)
+    reasons = [
+        f"{_some(names)}: {why or 'Not marked yet.'} {remedy(why)}".rstrip()
+        for why, names in ungraded.items()
+    ]
+    return [*reasons, *learner.doubts]
+
+
+def _some(names: list[str]) -> str:
+    more = f" and {len(names) - NAMED} more" if names[NAMED:] else ""
+    return ", ".join(names[:NAMED]) + more
 
 
 def needing_a_look(results: Results) -> list[tuple[str, str]]:
-    """Learners' ids, each with the reason."""
-    found = []
-    for learner in results.learners:
-        if learner.status == "needs_review":
-            reason = next(e.message for e in learner.exercises if e.status == "ungraded")
-            found.append((learner.id, reason))
-        found += [(learner.id, doubt) for doubt in learner.doubts]
+    """Learners' ids, each with a reason."""
+    found = [(one.id, why) for one in results.learners for why in own_looks(one)]
     for one in results.resemblances:
         whose = one.other or "the public solutions"
         shared = f"{counted(len(one.exercises), 'longer exercise')}, such as {one.exercises[0]}"
         found.append((one.learner, f"Has the same code as {whose} in {shared}."))
     return found
+
+
+def looks_by_learner(results: Results) -> dict[str, list[str]]:
+    looks: dict[str, list[str]] = {}
+    for id, why in needing_a_look(results):
+        looks.setdefault(id, []).append(why)
+    return looks
 
 
 def adjustments(results: Results) -> list[tuple[str, str]]:

@@ -86,9 +86,15 @@ def class_markdown(results: Results) -> Iterator[str]:
     yield from ("## Class results", "", headline(results))
     looks = insights.needing_a_look(results)[:LOOKS_LISTED]
     yield from _table(["Needing a look", "Why"], looks)
-    hardest = ((one.exercise, f"{one.share:.0%}") for one in insights.hardest(results))
-    yield from _table(["Hardest exercises", "Points earned"], hardest)
-    mistakes = insights.common_mistakes(results)
+    hardest = (
+        (one.exercise, f"{one.share:.0%}" if one.tried else "", one.tried, one.untried)
+        for one in insights.hardest(results)
+    )
+    yield from _table(["Hardest exercises", "Points earned", "Tried", "Did not try"], hardest)
+    mistakes = (
+        (one.exercise, one.id, f"{one.call} {one.explanation}".strip(), len(one.learners))
+        for one in insights.common_mistakes(results)
+    )
     yield from _table(["Exercise", "Common mistake", "Explanation", "Learners"], mistakes)
     rows = (
         (one.id, one.name, mark(one), " ".join(map(str, one.adjustments)))

@@ -10,7 +10,7 @@ from grader.reports.text import one_line, printable
 from grader.result import LearnerResult, Results, Status
 
 FORMULA = r"(?=[\s\"]*[=+\-@＝＋－＠])"
-JUNIT_TAGS: dict[Status, str] = {"error": "error", "ungraded": "skipped"}
+JUNIT_TAGS: dict[Status, str] = {"error": "error", "ungraded": "skipped", "excused": "skipped"}
 JUNIT_COUNTS = {"failures": "failure", "errors": "error", "skipped": "skipped"}
 
 
@@ -29,12 +29,22 @@ def grades_csv(results: Results) -> bytes:
     )
     rows = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
     for learner in results.learners:
-        scores = [None if learner.status == "missing" else e.score for e in learner.exercises]
+        scores = [
+            None if learner.status == "missing" or e.status == "excused" else e.score
+            for e in learner.exercises
+        ]
         who = [as_cell(learner.id), as_cell(learner.name), learner.status]
         late = "late" if learner.late else ""
         adjusted = as_cell(" ".join(map(str, learner.adjustments)))
         rows.writerow([*who, late, learner.score, learner.max_score, adjusted, *scores])
     return file.getvalue().encode("utf-8-sig")  # Excel needs the mark to read accents
+
+
+def adjustment_row(learner: str, exercise: str, value: int, attempt: str) -> str:
+    """A line for adjustments.csv."""
+    file = io.StringIO()
+    csv.writer(file).writerow([as_cell(learner), exercise, value, "On appeal", attempt])
+    return file.getvalue().rstrip()
 
 
 def junit_xml(suites: Iterable[bytes]) -> bytes:

@@ -14,10 +14,38 @@ WIDTH = 79
 BAR = 40
 PRINTED_LINES = 8
 UP_TO_COMMA = re.compile(r"""(?:'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|[^,])+,? ?|, ?""")
-MARKS: dict[Status, str] = {"passed": "+", "todo": ".", "missing": "-", "ungraded": "?"}
-LEGEND = {"+": "passed", "x": "failed", ".": "to do", "-": "missing", "?": "not graded"}
+MARKS: dict[Status, str] = {
+    "passed": "+",
+    "todo": ".",
+    "missing": "-",
+    "ungraded": "?",
+    "excused": "e",
+}
+LEGEND = {
+    "+": "passed",
+    "x": "failed",
+    ".": "to do",
+    "-": "missing",
+    "?": "not graded",
+    "e": "excused",
+}
 FAILED = ("wrong", "error", "timeout", "ungraded")
+UNTRIED = ("todo", "missing")
+WORDS: dict[Status, str] = {"todo": "Not written", "timeout": "Too slow", "ungraded": "Not graded"}
+# A message says what happened, to anyone. What to do about it is for whoever runs the command.
+LIMITS = {
+    "did not finish within": "If it is only slow, raise the limit with --time-limit.",
+    "runs out of time": "If it is only slow, raise the limit with --time-limit.",
+    "more memory than is allowed": "If it needs that much, raise the limit with --memory-limit.",
+    "used up its time": "To allow more, raise --budget.",
+}
+REMEDIES = LIMITS | {
+    "are different answers to": "You can pick one in adjustments.csv.",
+    "keeps its own solution": "You can pick it in adjustments.csv.",
+    "and the work is not here": "Grade its download again.",
+}
 STATUSES = {
+    "excused": "You are excused from this assignment.",
     "missing": "No lesson was found in what was handed in.",
     "needs_review": "Some of this could not be graded, so there is no total yet.",
 }
@@ -52,6 +80,31 @@ def points(result: ExerciseResult | LessonResult | LearnerResult) -> str:
     return f"{'?' if result.score is None else result.score}/{result.max_score}"
 
 
+def verdict(exercise: ExerciseResult) -> str:
+    """A status and its points, in words that never contradict each other."""
+    word = WORDS.get(exercise.status, exercise.status.capitalize())
+    if exercise.question and exercise.status not in (*UNTRIED, "excused"):
+        word = "Not marked yet" if exercise.score is None else "Marked"
+    if exercise.status == "excused" or exercise.score is None:
+        return word
+    if not exercise.max_score:
+        return f"{word}, not for points"
+    if exercise.score >= exercise.max_score and word not in ("Passed", "Marked"):
+        word = "Full marks given"
+    return f"{word}, {points(exercise)}"
+
+
+def remedy(message: str, remedies: dict[str, str] = REMEDIES) -> str:
+    return next((advice for words, advice in remedies.items() if words in message), "")
+
+
+def is_explained(exercise: ExerciseResult) -> bool:
+    """Whether there is more to say of it than its status."""
+    if exercise.status in UNTRIED:
+        return exercise.status == "todo" and exercise.message != TO_DO and not exercise.question
+    return exercise.status in FAILED or (bool(exercise.question) and exercise.status == "passed")
+
+
 def progress(learner: LearnerResult) -> Iterator[Line]:
     """A line for each lesson, with the file that was read and a mark for each exercise."""
     names = [one_line(_title(lesson)) for lesson in learner.lessons]
@@ -78,23 +131,34 @@ def progress_bar(learner: LearnerResult) -> Iterator[Line]:
     yield Line(f"[{bar}] {passed} of {len(exercises)} passed, {points(learner)} points", "green")
 
 
-def notes(learner: LearnerResult) -> Iterator[Line]:
+def note_texts(learner: LearnerResult) -> list[str]:
     texts = [*learner.notes, *(note for lesson in learner.lessons for note in lesson.notes)]
     assumed: dict[str, list[str]] = {}
     for exercise in learner.exercises:
         if exercise.assuming and exercise.status == "passed":
             assumed.setdefault(exercise.message, []).append(exercise.name)
     texts += [f"{', '.join(names)}: {words}" for words, names in assumed.items()]
-    texts += [f"Adjusted by your instructor: {change}" for change in learner.adjustments]
-    for position, text in enumerate(dict.fromkeys(texts)):
+    return [*dict.fromkeys(texts)]
+
+
+def notes(learner: LearnerResult) -> Iterator[Line]:
+    changes = [f"Adjusted by your instructor: {change}" for change in learner.adjustments]
+    for position, text in enumerate([*note_texts(learner), *changes]):
         if not position:
             yield Line()
         yield from wrapped(text, "      ", "yellow", first="Note: ")
 
 
+def about_limits(exercises: Sequence[ExerciseResult]) -> Iterator[Line]:
+    """For someone who chose the limits, which a class's learner did not."""
+    tips = (remedy(one.message, LIMITS) for one in exercises if one.status in FAILED)
+    for tip in filter(None, dict.fromkeys(tips)):
+        yield from wrapped(tip, "  ")
+
+
 def next_to_do(exercises: Sequence[ExerciseResult]) -> list[ExerciseResult]:
     """The one exercise to work on: a failure before one not begun."""
-    open_ones = [exercise for exercise in exercises if exercise.status != "passed"]
+    open_ones = [exercise for exercise in exercises if exercise.status not in ("passed", "excused")]
     first = sorted(open_ones, key=lambda e: (e.status not in FAILED, e.status == "missing"))[:1]
     return [cause for e in first for cause in open_ones if cause.name == e.caused_by][:1] or first
 
@@ -111,7 +175,9 @@ def explanation(file: str | None, exercise: ExerciseResult, lead: str = "") -> I
         yield from wrapped(exercise.message, "  ")
         return
     failed = f" Failed: {'; '.join(exercise.failed_checks)}." if exercise.failed_checks else ""
-    yield from wrapped(f"{exercise.status.capitalize()}, {points(exercise)}.{failed}", "  ", "red")
+    yield from wrapped(
+        f"{verdict(exercise)}.{failed}", "  ", "red" if exercise.status in FAILED else None
+    )
     if exercise.failure:
         yield Line()
         yield from failing_call(exercise.failure)

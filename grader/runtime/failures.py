@@ -13,8 +13,7 @@ FindLine = Callable[[str, int], tuple[str, str] | None]
 """Gives the place and the text of a line, if the learner wrote it."""
 ADVICE: dict[type[BaseException], str] = {
     RecursionError: "A function kept calling itself. Does it have a case where it stops?",
-    MemoryError: "It needed more memory than is allowed (--memory-limit). Is something growing "
-    "without end?",
+    MemoryError: "It needed more memory than is allowed. Is something growing without end?",
     SystemExit: "It ended the program. A pass needs a returned value.",
     EOFError: "It asked for typed input, and nobody is there to type it.",
 }

@@ -122,6 +122,6 @@ def test_the_report_in_a_browser(graded):
         assert any(name.startswith("<img src=x") for name in column(2))
         assert (page.title(), page.locator("img").count()) == ("Class report", 0)
         page.click("#learners a >> text=shouts")
-        assert "<img src=x" in page.inner_text("pre")
+        assert "<img src=x" in page.inner_text("article")
         assert page.locator("img").count() == 0
         assert os.path.basename(page.url) == "shouts.html"
