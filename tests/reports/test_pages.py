@@ -3,6 +3,7 @@
 import html
 import re
 import subprocess
+from urllib.parse import unquote
 
 import pytest
 from misbehaving import RIGHT, inside
@@ -95,7 +96,7 @@ def test_feedback_marks_the_line_and_names_what_is_left(folder):
 def test_every_link_leads_somewhere(folder):
     for page in [folder / "out/report.html", *folder.glob("out/instructor/*.html")]:
         links = re.findall(r'href="([^"#]+)"', page.read_text("utf-8"))
-        assert links and all((page.parent / link).exists() for link in links)
+        assert links and all((page.parent / unquote(link)).exists() for link in links)
 
 
 def test_the_row_to_paste_settles_an_appeal_and_other_pages_stay(folder):
