@@ -21,6 +21,7 @@ from grader.judge.run import Marked, Run
 from grader.judge.score import unmarked
 from grader.kit.base import Kit
 from grader.kit.declare import Exercise
+from grader.kit.questions import reminders
 from grader.result import (
     TO_DO,
     ExerciseResult,
@@ -65,7 +66,8 @@ def grade(
         for exercise, result in results.items():
             if id(result) in picked:
                 grading.explain(exercise)
-    return learner_result(submission.id, lessons, submission.notes, submission.handed_in)
+    notes = [*submission.notes, *reminders(kit, [*ids], submission.answers)]
+    return learner_result(submission.id, lessons, notes, submission.handed_in)
 
 
 def show_none(results: Sequence[ExerciseResult]) -> Sequence[ExerciseResult]:

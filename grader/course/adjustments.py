@@ -11,6 +11,7 @@ from grader.errors import BadInput, did_you_mean
 from grader.intake.files import is_source
 from grader.intake.tables import read_table
 from grader.kit.base import Kit, aliases
+from grader.kit.questions import find_question
 from grader.result import TOTAL, Adjustment, ExerciseResult, LearnerResult, total
 from grader.writing import replace_file
 
@@ -73,12 +74,12 @@ def _rule(kit: Kit, ids: list[str], target: str, value: str, reason: str) -> Rul
         return Rule(kit.lesson_id(target), "", value.replace("\\", "/"), reason)
     if target.lower() == TOTAL:
         lesson, name = "", TOTAL
-        maximum = sum(one.points for id in ids for one in kit.lesson(id).exercises)
+        maximum = sum(kit.lesson(id).points for id in ids)
     elif _is_lesson(kit, target):
         lesson, name = kit.lesson_id(target), WHOLE_LESSON
-        maximum = sum(one.points for one in kit.lesson(lesson).exercises)
+        maximum = kit.lesson(lesson).points
     else:
-        exercise = kit.exercise(target)
+        exercise = find_question(kit, target) or kit.exercise(target)
         lesson, name, maximum = exercise.lesson, exercise.name, exercise.points
     if lesson and lesson not in ids:
         raise BadInput(f"{lesson} is not graded here, so {target} cannot be adjusted.")

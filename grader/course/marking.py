@@ -11,11 +11,13 @@ from grader.course.adjustments import Rule, adjust, picks
 from grader.course.handins import Stored
 from grader.course.pool import Pool
 from grader.course.roster import Learner
+from grader.course.written import Sheet
 from grader.errors import GraderFault
 from grader.intake.together import put_together
 from grader.judge.cache import Cache
 from grader.judge.score import unmarked
 from grader.kit.base import Kit
+from grader.kit.declare import Question
 from grader.result import (
     LearnerResult,
     LessonResult,
@@ -37,6 +39,8 @@ class Task(NamedTuple):
     keys: dict[str, bytes]
     lessons: dict[str, LessonResult]
     old_marks: dict[str, LessonResult]
+    authors: dict[Question, str]
+    """The learner or the group that handed in each written answer."""
 
 
 class Dossier(NamedTuple):
@@ -56,6 +60,7 @@ class Marking:
     ids: list[str]
     cache: Cache
     rules: dict[str, list[Rule]]
+    sheet: Sheet
     graded: int = 0
     """How many learners had a lesson that needed grading."""
 
@@ -83,14 +88,17 @@ class Marking:
         matchings = {one.matching(self.kit): one for one in attempts}
         marks = {x.id: self._rescaled(x) for one in attempts for x in one.marks if x.id in self.ids}
         chosen = picks(self.rules.get(learner.id, []))
-        submission, found = put_together(learner.id, [*matchings], self.ids, chosen, marks)
+        submission, found, answered_in = put_together(
+            learner.id, [*matchings], self.ids, chosen, marks
+        )
+        origins = {question: matchings[one] for question, one in answered_in.items()}
         lessons = {id: lesson for id, lesson in marks.items() if id not in found}
         counting = attempts
         if attempts[1:]:
             work = [
                 x for x in found.values() if not x.lesson or (x.lesson in self.ids and x.is_work())
             ]
-            used = [matchings[one.attempt] for one in work]
+            used = [matchings[one.attempt] for one in work] + [*origins.values()]
             counting = [x for x in attempts if x in used or any(y.id in lessons for y in x.marks)]
             counting = counting or attempts[-1:]
             submission.notes.append(
@@ -106,7 +114,8 @@ class Marking:
                 submission.doubts.append(doubt)
         keys = self.cache.keys(submission, [id for id in self.ids if id not in lessons])
         lessons |= {id: known for id, key in keys.items() if (known := self.cache.get(key))}
-        return Task(learner, submission, counting, keys, lessons, marks)
+        authors = {question: one.group or one.id for question, one in origins.items()}
+        return Task(learner, submission, counting, keys, lessons, marks, authors)
 
     def _rescaled(self, lesson: LessonResult) -> LessonResult:
         """Marks whose work is gone, at today's points. Halves round up."""
@@ -133,6 +142,7 @@ class Marking:
         learner, submission, counting = task[:3]
         lessons = [task.lessons[id] for id in self.ids]
         withheld = take_withheld(lessons)
+        lessons = [self.sheet.add_questions(x, submission, task.authors) for x in lessons]
         handed_in = submission.handed_in or bool(task.old_marks)
         notes = submission.notes if counting else ["Nothing was handed in."]
         result = learner_result(learner.id, lessons, notes, handed_in)

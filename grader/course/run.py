@@ -26,6 +26,7 @@ from grader.course.migration import OldFolder, read_old_folder
 from grader.course.outputs import Outputs
 from grader.course.pool import Pool, Terms, local_pool, usable_cores
 from grader.course.roster import learners_of, read_roster, rows_by_id
+from grader.course.written import Sheet
 from grader.errors import BadInput
 from grader.intake.downloads import Download, download_at
 from grader.judge.cache import Cache
@@ -97,14 +98,16 @@ def _run(request: Request, progress: Progress) -> tuple[Results, list[str]]:
     terms = Terms(
         kit.root, kit.settings, assignment.seed or 0, assignment.limits(), request.sandbox
     )
+    sheet = Sheet(folder, kit, ids)
     cache = Cache(kit, terms.fingerprint(), folder / STORE)
     with closing(cache), _pool(request, terms, len(learners)) as pool:
-        marking = Marking(kit, ids, cache, rules)
+        marking = Marking(kit, ids, cache, rules, sheet)
         outputs = Outputs(folder, [one.id for one in learners], cache)
         ready = progress(marking.results(learners, pool), len(learners), "learner")
         results = Results(seed=terms.seed, learners=[outputs.add(one) for one in ready])
         results.learners.sort(key=lambda one: one.id)
         results.resemblances = resemblances(results.learners, kit)
+        remarks += sheet.save()
         outputs.finish(results)
 
     chooser = f", as {assignment.settings} chooses" if kit.course == ids else ""

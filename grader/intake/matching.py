@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from grader.errors import as_fault
+from grader.intake.answers import squeezed
 from grader.intake.entries import Entry, Unreadable
 from grader.intake.files import ASIDE, is_document
 from grader.intake.names import is_named_only, lesson_named, module_name, stem
@@ -219,9 +220,15 @@ def _distinct(copies: list[Outline], lesson: str) -> list[Outline]:
     if len(copies) == 1:
         return copies
     by_code: dict[str, Outline] = {}
+    written = [
+        {n: squeezed(x) for n, x in c.source.answers.get(lesson, {}).items()} for c in copies
+    ]
+    filled = {pair for answers in written for pair in answers.items() if pair[1]}
+    disagree = len(dict(filled)) < len(filled)  # a blank disagrees with nothing
     for copy in sorted(copies, key=lambda copy: stem(copy.path) != lesson):
         name = module_name(copy.path)
         if name == lesson or not any(name in c.imported for c in copies if c is not copy):
             lines = (line.rstrip() for line in copy.code.split("\n"))
-            by_code.setdefault("\n".join(filter(None, lines)), copy)
+            prose = str(sorted(written[copies.index(copy)].items())) if disagree else ""
+            by_code.setdefault("\n".join(filter(None, lines)) + prose, copy)
     return list(by_code.values()) or copies

@@ -11,6 +11,7 @@ from itertools import count, product
 import msgspec
 from msgspec import Raw, Struct
 
+from grader.intake.answers import Answers
 from grader.intake.cells import code_of
 from grader.intake.entries import Entry, Unreadable
 from grader.intake.files import NOTEBOOKS
@@ -57,7 +58,8 @@ def read_source(file: Entry) -> Source:
         raise Unreadable(
             f"is not UTF-8, or not in the encoding that it names. {SAVE_AS_UTF8}"
         ) from error
-    return Source(file.path, (Cell(text),))
+    answers = Answers()
+    return Source(file.path, (Cell(answers.take_from(text)),), answers=answers.found())
 
 
 def without_outputs(file: Entry) -> bytes:
@@ -122,14 +124,19 @@ def read_cells(data: bytes) -> list[tuple[str, str]]:
 def notebook_source(path: str, data: bytes) -> Source:
     code: list[Cell] = []
     unrun: dict[str, str] = {}
+    answers = Answers()
     for number, (kind, text) in enumerate(read_cells(data), 1):
+        if kind == "code":
+            text = answers.take_from(text)
+        else:
+            answers.read_text(text)
         python, magic = code_of(text) if kind == "code" else ("", "")
         if kind == "code" and (python or not magic):
             code.append(Cell(python, number))
         if magic or kind != "code":
             what = f"a %%{magic} cell" if magic else "text"
             unrun |= dict.fromkeys(DEFINES.findall(text), f"cell {number} is {what}")
-    return Source(path, tuple(code), unrun)
+    return Source(path, tuple(code), unrun, answers.found())
 
 
 def _text(raw: Raw) -> str:

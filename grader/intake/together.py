@@ -7,9 +7,11 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from grader.intake.answers import joined, squeezed
 from grader.intake.files import is_document
 from grader.intake.matching import Found, Matching
 from grader.intake.names import module_name
+from grader.kit.declare import Question
 from grader.runtime.source import Outline
 from grader.submission import Submission, Unusable
 
@@ -18,6 +20,8 @@ class Together(NamedTuple):
     submission: Submission
     found: dict[str, Found]
     """Where each lesson and helper comes from."""
+    answered_in: dict[Question, Matching]
+    """The attempt in which each written answer first stood as it does now."""
 
 
 def put_together(
@@ -41,8 +45,35 @@ def put_together(
         if latest:
             found[lesson] = latest
     _add_helpers(found, attempts)
-    _fill(submission, found, attempts)
-    return Together(submission, found)
+    answered_in = {}
+    for lesson in lessons if any(file.source.answers for file in files) else ():
+        picked = found[lesson].what if lesson in picks and lesson in found else None
+        for question in attempts[0].kit.lesson(lesson).questions:
+            if origin := _add_answer(submission, question, attempts, picked):
+                answered_in[question] = origin
+    _fill(submission, found, attempts, answered_in.values())
+    return Together(submission, found, answered_in)
+
+
+def _add_answer(
+    submission: Submission, question: Question, attempts: list[Matching], picked: object
+) -> Matching | None:
+    """The latest that is not blank, in whichever file. It counts apart from the code, so that
+    neither takes the other's place."""
+    origin, lesson, number = None, question.lesson, question.number
+    for attempt in attempts:
+        places = {x: x.source.answers.get(lesson, {}) for x in attempt.outlines.values()}
+        if not (texts := {file: own[number] for file, own in places.items() if number in own}):
+            continue
+        answers = submission.answers.setdefault(lesson, {})
+        chosen = [text for file, text in texts.items() if file is picked and text]
+        before, text = answers.setdefault(number, ""), joined(chosen or texts.values())
+        if text and squeezed(text) != squeezed(before):
+            origin, answers[number] = attempt, text
+        submission.answer_files += [file.path for file, text in texts.items() if text]
+        if chosen:
+            break
+    return origin
 
 
 def _latest(
@@ -148,7 +179,12 @@ def _distance(path: str, importer: str) -> tuple[int, int]:
     return -shared, len(folders)
 
 
-def _fill(submission: Submission, found: dict[str, Found], attempts: list[Matching]) -> None:
+def _fill(
+    submission: Submission,
+    found: dict[str, Found],
+    attempts: list[Matching],
+    answering: Collection[Matching],
+) -> None:
     owners: dict[str, Matching] = {}
     for attempt in attempts:
         used = [one.what for one in found.values() if one.attempt is attempt]
@@ -169,6 +205,7 @@ def _fill(submission: Submission, found: dict[str, Found], attempts: list[Matchi
     if (
         attempts
         and attempts[-1].paths
+        and attempts[-1] not in answering
         and all(x.attempt is not attempts[-1] for x in found.values())
     ):
         names = ", ".join(attempts[-1].paths[:5])

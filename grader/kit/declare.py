@@ -115,6 +115,20 @@ class Exercise:
         return add
 
 
+@dataclass(frozen=True)
+class Question:
+    """A lesson's question that the settings give points to. The instructor marks its answer."""
+
+    lesson: str
+    number: int
+    text: str
+    points: int
+
+    @property
+    def name(self) -> str:
+        return f"question_{self.number}"
+
+
 @dataclass(eq=False)
 class Lesson:
     """A module of exercises. `answers` reply to the questions that end its docstring."""
@@ -125,8 +139,13 @@ class Lesson:
     provided: Sequence[str] = ()
     id: str = field(default="", init=False)
     exercises: list[Exercise] = field(default_factory=list, init=False)
+    questions: Sequence[Question] = field(default=(), init=False)
     fault: str = field(default="", init=False)
     """Why its declaration could not be loaded."""
+
+    @property
+    def points(self) -> int:
+        return sum(one.points for one in self.exercises) + sum(x.points for x in self.questions)
 
     def exercise(self, name: str) -> Exercise:
         return {exercise.name: exercise for exercise in self.exercises}[name]

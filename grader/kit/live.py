@@ -14,6 +14,7 @@ from typing import Any
 from grader.errors import BadInput, GraderFault
 from grader.kit.base import SMALL, Check, Kit
 from grader.kit.declare import UNPUBLISHED, Case, Cases, Exercise, Generator, Lesson, Mistake
+from grader.kit.questions import with_places
 from grader.runtime.calls import run_cases
 from grader.runtime.messages import Outcome, StandIn
 from grader.runtime.wire import decode
@@ -77,7 +78,8 @@ class LiveKit(Kit):
             raise GraderFault(fault)
         with _blaming_kit(f"read the solution of {id}"):
             names = [exercise.name for exercise in self.lesson(id).exercises]
-            return make_stub(self.solution(id), self.lesson(id).provided, names)
+            stub = make_stub(self.solution(id), self.lesson(id).provided, names)
+        return with_places(stub, self.lesson(id))
 
     def reference(self, lesson: str, name: str) -> Callable[..., Any]:
         if lesson not in self.ids:

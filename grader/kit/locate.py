@@ -11,6 +11,7 @@ from msgspec import Meta, Struct
 from grader.errors import BadInput
 from grader.kit.base import Kit
 from grader.kit.live import LiveKit
+from grader.kit.questions import give_points
 
 PACKAGE = Path(__file__).resolve().parents[1]
 KIT_FOLDERS = ("corpora", "solutions", "tests/lessons")
@@ -62,10 +63,14 @@ def live(kit: Kit, task: str) -> LiveKit:
     return kit
 
 
+Worth = Annotated[int, Meta(ge=0, le=10**6)]
+
+
 class Settings(Struct, forbid_unknown_fields=True):
     lessons: Annotated[list[int | str], Meta(min_length=1)] | None = None
     given: list[int | str] | bool = False
     points: dict[str, Annotated[int, Meta(ge=1, le=10**6)]] = {}
+    questions: dict[str, Worth | dict[str, Worth]] = {}
 
 
 def read_settings(path: Path | None) -> str:
@@ -82,7 +87,7 @@ def apply_settings(kit: Kit, text: str) -> None:
     except msgspec.DecodeError as error:
         raise BadInput(
             f"The settings cannot be used: {error}. They may hold `lessons = [3, 4]`, "
-            "`given = [2]` or `given = true`, and whole numbers under [points]."
+            "`given = [2]` or `given = true`, and whole numbers under [points] and [questions]."
         ) from error
     if settings.lessons:
         kit.course = kit.select([str(name) for name in settings.lessons])
@@ -99,6 +104,7 @@ def apply_settings(kit: Kit, text: str) -> None:
             exercise.points = settings.points["default"]
     for name in sorted(settings.points.keys() - {"default"}):
         kit.exercise(name).points = settings.points[name]
+    give_points(kit, settings.questions)
     kit.settings = text
 
 

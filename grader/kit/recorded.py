@@ -14,6 +14,7 @@ from grader.errors import BadInput, GraderFault
 from grader.kit.base import SMALL, Check, Kit
 from grader.kit.declare import Case, Edge, Exercise, Lesson, Mistake
 from grader.kit.live import LiveKit
+from grader.kit.questions import open_answers
 from grader.runtime.messages import Outcome, StandIn
 from grader.runtime.wire import decode
 
@@ -117,7 +118,8 @@ def record(
     (root / FOLDER / DEMOS).write_bytes(zlib.compress(pickle.dumps(answers)))
     for id in ids:
         lesson = kit.lesson(id)
-        bare = replace(lesson)
+        bare = replace(lesson, answers=open_answers(lesson))
+        bare.questions = lesson.questions
         bare.id, bare.exercises = id, [_without_code(exercise) for exercise in lesson.exercises]
         checks = {exercise.name: _record_checks(kit, exercise) for exercise in lesson.exercises}
         recording = Recording(bare, kit.solution(id) if id in given else kit.stub(id), checks)

@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterator
 from itertools import accumulate
 
 from grader.kit.excerpts import names_bound
+from grader.kit.questions import ASK, split_places
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 Edit = tuple[int, int, str]
@@ -174,9 +175,10 @@ def name_of(node: ast.stmt) -> str:
 
 def lesson_cells(stub: str, exercises: Collection[str], kit: str = "") -> list[tuple[str, str]]:
     """The kind and the text of each cell. `kit` is the folder of a kit that is not built in."""
+    stub, places = split_places(stub)
     tree, lines = ast.parse(stub), stub.split("\n")
     text = ast.get_docstring(tree)
-    cells = [("markdown", _markdown(text))] if text else []
+    cells = [("markdown", f"# {_markdown(text)}")] if text else []
     done = (tree.body[0].end_lineno or 0) if text else 0
     pending = "from grader import check  # this also lets you import your other notebooks\n"
     for node in tree.body:
@@ -189,7 +191,12 @@ def lesson_cells(stub: str, exercises: Collection[str], kit: str = "") -> list[t
             if node.name in exercises:
                 cells.append(("code", f"check({node.name}{f', kit={kit!r}' if kit else ''})"))
     rest = "\n".join(lines[done:]).strip()
-    return [*cells, ("code", rest)] if rest else cells
+    cells += [("code", rest)] if rest else []
+    if places:
+        cells.append(("markdown", f"## Written answers\n\n{ASK} Double-click a cell to edit it."))
+    for title, question, marker in places:
+        cells.append(("markdown", f"**{title}**\n> {_markdown(question)}\n\n**{marker}**\n\n"))
+    return cells
 
 
 def notebook_text(cells: list[tuple[str, str]]) -> str:
@@ -213,7 +220,7 @@ def _markdown(text: str) -> str:
         line if line.startswith("    ") else MARKUP.sub(lambda m: m[1] or _escaped(m[2]), line)
         for line in text.split("\n")
     )
-    return "# " + "\n".join(lines)
+    return "\n".join(lines)
 
 
 def _escaped(mark: str) -> str:

@@ -1,6 +1,5 @@
 """What a learner reads after a check, and the hints that they ask for."""
 
-import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -9,6 +8,7 @@ from grader.grading import grade
 from grader.intake.attempts import Attempt
 from grader.kit.base import Kit
 from grader.kit.declare import Exercise
+from grader.kit.questions import open_answers, questions_in
 from grader.learner.workspace import STATE
 from grader.reports.terminal import (
     Line,
@@ -23,8 +23,6 @@ from grader.reports.terminal import (
 from grader.result import ExerciseResult, LearnerResult, LessonResult
 from grader.runners.base import Runner
 from grader.submission import Submission
-
-QUESTION = re.compile(r'^\d\. (.+?)(?=^\d\. |^""")', re.MULTILINE | re.DOTALL)
 
 
 def read_work(attempt: Attempt, kit: Kit) -> Submission:
@@ -103,14 +101,14 @@ def just_passed(lessons: Sequence[LessonResult]) -> LessonResult | None:
 
 
 def questions_answered(kit: Kit, id: str) -> Iterator[Line]:
-    lesson = kit.lesson(id)
-    questions = QUESTION.findall(kit.stub(id).partition("Questions to think about")[2])
-    if questions and lesson.answers:
+    pairs = zip(questions_in(kit.stub(id)), open_answers(kit.lesson(id)))
+    answered = {number: pair for number, pair in enumerate(pairs, 1) if pair[1]}
+    if answered:
         yield Line()
         yield Line(f"You passed {id}. Its questions, answered:", "green", bold=True)
-    for number, (question, answer) in enumerate(zip(questions, lesson.answers), 1):
+    for number, (question, answer) in answered.items():
         yield Line()
-        yield from wrapped(" ".join(question.split()), "     ", "cyan", first=f"  {number}. ")
+        yield from wrapped(question, "     ", "cyan", first=f"  {number}. ")
         yield from wrapped(answer, "     ")
 
 

@@ -7,6 +7,7 @@ import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
+from importlib.util import decode_source
 from pathlib import Path
 from tempfile import mkdtemp
 
@@ -108,7 +109,7 @@ class Upkeep:
     def _is_untouched(self, id: str, source: Source, stub: str) -> bool:
         if source.is_notebook:  # a note in a text cell is work too
             return read_cells((self.folder / source.path).read_bytes()) == self._cells(id, stub)
-        return Outline(source).text == stub
+        return decode_source((self.folder / source.path).read_bytes()) == stub  # with its answers
 
     def _spec_in(self, id: str, source: Source) -> str:
         """Where no stub was recorded, as in a clone, the file's docstrings are the old spec."""
@@ -165,7 +166,7 @@ def pack_work(workspace: Path, work: Submission, target: Path) -> list[str]:
         raise BadInput(f"{target} does not end in .zip. Choose another --out.")
     if target.exists() and not target.read_bytes().endswith(MARK):
         raise BadInput(f"{target} was not made by `grade pack`. Move it, or choose another --out.")
-    paths = sorted({source.path for source in work.modules.values()})
+    paths = sorted({source.path for source in work.modules.values()} | {*work.answer_files})
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
         archive.comment = MARK

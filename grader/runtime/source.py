@@ -32,6 +32,8 @@ class Source(Struct, frozen=True):
     cells: tuple[Cell, ...]
     unrun: dict[str, str] = {}
     """Functions that stand in a cell that is not Python, each with "cell 3 is text"."""
+    answers: dict[str, dict[int, str]] = {}
+    """The written answers, by lesson and number. The cells have blank lines in their place."""
 
     @property
     def is_notebook(self) -> bool:
