@@ -120,7 +120,7 @@ def test_a_group_is_marked_once(tmp_path):
     roster = "id,name,group\ns1,Learner A,g\ns2,Learner B,g\n"
     write(tmp_path, {"course.toml": SETTINGS, "roster.csv": roster})
     out = write(tmp_path / "out", {"assignment.toml": 'roster = "../roster.csv"\n'})
-    run(out, s1=work("Ours."), s2=work("Ours."))
+    run(out, g=work("Ours."))
     assert [row["learner"] for row in rows(out)] == ["s1 s2"]
     mark(out, 4)
     assert scores(out) == [34, 34]
