@@ -1,4 +1,4 @@
-"""`grade class`, `grade handout` and `grade export`."""
+"""`grade class`, `grade quiz`, `grade handout` and `grade export`."""
 
 from argparse import Namespace
 
@@ -35,6 +35,23 @@ def grade_class(options: Namespace) -> int:
     add_to_job_summary(class_markdown(results))
     show(class_summary(results, remarks, options.out))
     return 3 if any(e.grader_fault for one in results.learners for e in one.exercises) else 0
+
+
+def quiz(options: Namespace) -> None:
+    from grader.course.quiz import make_quiz
+
+    request = Request(options.folder, sandbox=options.confined)
+    made = make_quiz(request, options.lessons or [], options.edition, with_progress)
+    if made.short:
+        say("These have too few functions that pass and can be worked by hand:")
+        for page in made.short[:LISTED]:
+            say(f"- {page.shortfall}")
+        if more := made.short[LISTED:]:
+            say(f"The key names {len(more)} more.")
+    if number := sum(any(x.needs_calculator for x in page.questions) for page in made.pages):
+        say(f"A calculator is needed for {counted(number, 'page')}.")
+    say(f"Wrote {counted(len(made.pages), 'page')}. Print {made.file}")
+    say(f"Keep the key from learners: {made.key}")
 
 
 def handout(options: Namespace) -> None:

@@ -46,6 +46,7 @@ Teaching
                         add a folder or zip of submissions, and mark everyone
   grade export PLATFORM canvas or moodle: fill in the gradebook;
                         gradescope or classroom50: build the autograder
+  grade quiz DIR        a page of their own code for each learner, and a key
   grade kit new DIR     start a lesson or a kit; also: kit stubs, kit check
 
 A lesson is named by its number, its topic or its file: 10, softmax or

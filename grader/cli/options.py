@@ -53,6 +53,16 @@ def _class(parser: ArgumentParser) -> None:
     _judging(parser, "instructor:grade_class")
 
 
+def _quiz(parser: ArgumentParser) -> None:
+    """Write a page for each learner, with their own functions to work by hand, and a key."""
+    parser.add_argument("folder", type=Path, metavar="DIR", help="the --out of `grade class`")
+    _lessons(parser)
+    parser.add_argument(
+        "--edition", type=_number(int, 1, 10**6), default=1, metavar="N", help="2 gives a new quiz"
+    )
+    _runs_the_class(parser, "instructor:quiz")
+
+
 def _handout(parser: ArgumentParser) -> None:
     """Make the learners' repository: the chosen lessons and those that they build on."""
     parser.add_argument("folder", type=Path, metavar="DIR")
@@ -74,10 +84,7 @@ def _export(parser: ArgumentParser) -> None:
         book.add_argument(
             "--out", type=Path, metavar="FILE", help=f"default: DIR/{name}-upload.csv"
         )
-        book.add_argument(
-            "--no-sandbox", dest="confined", action="store_false", help="run the work unconfined"
-        )
-        book.set_defaults(run="instructor:gradebook")
+        _runs_the_class(book, "instructor:gradebook")
     for name, out in (("gradescope", "autograder.zip"), ("classroom50", "autograder")):
         built = platforms.add_parser(name, help="build its autograder")
         built.add_argument("--out", type=Path, default=Path(out), help=f"default: {out}")
@@ -192,6 +199,13 @@ def _judging(parser: ArgumentParser, run: str) -> None:
     )
 
 
+def _runs_the_class(parser: ArgumentParser, run: str) -> None:
+    parser.add_argument(
+        "--no-sandbox", dest="confined", action="store_false", help="run the work unconfined"
+    )
+    parser.set_defaults(run=run)
+
+
 def _settings(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--settings", type=Path, metavar="FILE", help="a course's lessons, given lessons and points"
@@ -232,6 +246,7 @@ COMMANDS = {
         _pack,
         _handout,
         _export,
+        _quiz,
         _kit,
     )
 }

@@ -17,7 +17,8 @@ from grader.runtime.source import Cell, Source
 from grader.submission import Submission
 
 SMALL = "small"
-"""In place of a seed: more public cases, among which a failure can be worked by hand."""
+"""In place of a seed: more public cases, among which a failure can be worked by hand.
+Any other seed that starts with it gives other cases of the same sizes."""
 
 
 @dataclass(eq=False)

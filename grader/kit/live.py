@@ -101,7 +101,8 @@ class LiveKit(Kit):
     def check(self, exercise: Exercise, index: int, seed: int | str | None = None) -> Check:
         if (key := (exercise, index, seed)) not in self._checks:
             title, fixed, fresh = _parts(exercise, index)
-            sizes = SMALL_SIZES if seed == SMALL else EDGE_SIZES if index else ORDINARY_SIZES
+            is_small = str(seed).startswith(SMALL)
+            sizes = SMALL_SIZES if is_small else EDGE_SIZES if index else ORDINARY_SIZES
             rng = Random(f"{seed}/{exercise.lesson}/{exercise.name}/{title}")
             with _blaming_kit(f"make the cases of {exercise.name}"):
                 cases = [*(fixed() if callable(fixed) else fixed)] if seed is None else []

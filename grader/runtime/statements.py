@@ -170,7 +170,8 @@ def _compile(
             single = copy.copy(node)
             single.names = [alias]
             name = alias.asname or alias.name.partition(".")[0]
-            yield Statement(node.lineno, "other", (name,), compiled(single, file, flags), False)
+            code = compiled(single, file, flags)
+            yield Statement(node.lineno, "other", (name,), code, False, single)
     elif isinstance(node, ast.FunctionDef | ast.ClassDef):
         text = "\n".join(lines[node.lineno - 1 : node.end_lineno])
         kind: Literal["stub", "definition"] = "stub" if is_stub(text) else "definition"
