@@ -17,7 +17,7 @@ from grader.kit.declare import Case, Exercise
 from grader.runtime.calls import run_cases
 
 # Effort is counted in digits read. A digit worked out costs two, and a line run a third of one.
-LEAST, BEST, MOST = 12, 24, 40
+LEAST, BEST, MOST = 12, 24, 38
 CALCULATOR_STEP = 2
 TOO_LARGE = 10**7
 LONGEST_PACKED = 2000
@@ -122,7 +122,9 @@ def _text(case: Case) -> str:
 
 
 def _is_trivial(arguments: list[Any], answer: Any) -> bool:
-    """Whether it could be guessed: an argument as it came, or nothing but zeros or ones."""
+    """Whether it could be guessed: an argument as it came, all zeros or ones, or from "aaa"."""
+    if any(isinstance(one, str) and one[2:] and len(set(one)) == 1 for one in arguments):
+        return True
     atoms = set(_atoms(answer))
     is_echo = on_paper(answer).strip("'") in [on_paper(one).strip("'") for one in arguments]
     return is_echo or (not isinstance(answer, bool) and (atoms <= {0, ""} or atoms == {1}))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from grader.course.assignment import read_assignment
 from grader.course.by_hand import Deck, Problem, on_paper
-from grader.course.listing import Listing, listing
+from grader.course.extract import Extract, extract
 from grader.course.marking import Dossier
 from grader.course.run import Progress, Request, run_class
 from grader.diagnose.show import python
@@ -19,7 +19,7 @@ from grader.judge.run import examine
 from grader.kit.base import Kit
 from grader.kit.declare import Exercise
 from grader.kit.locate import open_kit, read_settings
-from grader.reports.pages import _template
+from grader.reports.pages import quiz_files
 from grader.reports.text import counted, printable
 from grader.runners.base import Allowance, Runner, Stopped, Worker, require_confinement
 from grader.runners.processes import start_runner
@@ -30,8 +30,9 @@ from grader.writing import update_file
 
 FOLDER = "quiz"
 FEWEST, MOST = 2, 3
+PAGE_EFFORT = 85  # two hard questions fill the five minutes
 # What fits on both A4 and Letter, as quiz.html sets it.
-PAGE_LINES, LINE_WIDTH, LINES_TO_ANSWER, LONGEST_QUESTION = 55, 94, 8, 36
+PAGE_LINES, LINE_WIDTH, LINES_TO_ANSWER, LONGEST_QUESTION = 55, 90, 8, 36
 
 
 class Question(NamedTuple):
@@ -104,8 +105,9 @@ def _write(everyone: list[Page], folder: Path) -> Quiz:
     code = hashlib.sha256(ascii(everyone).encode()).hexdigest()[:6]
     quiz = Quiz(pages, short, folder / f"quiz-{code}.html", folder / f"key-{code}.html")
     update_file(folder / ".gitignore", "*\n")
-    update_file(quiz.key, _template("quiz_key.html").render(quiz=quiz, code=code))
-    update_file(quiz.file, _template("quiz.html").render(quiz=quiz, code=code))
+    sheets, key = quiz_files(quiz, code)
+    update_file(quiz.key, key)
+    update_file(quiz.file, sheets)
     return quiz
 
 
@@ -130,17 +132,22 @@ class _Setter:
         start = Start(submission.modules, self.kit.exercise_names)
         questions: list[Question] = []
         asked: dict[Exercise, str] = {}
+        effort = 0.0
         with closing(self.runner.worker(start, Allowance(self.runner.limits.budget))) as worker:
             for exercise in self._in_order(passing, learner.id, asked):
                 problem = self.decks[exercise].deal(avoid | self._repeats(asked, exercise))
-                if not problem or (problem.needs_calculator and len(asked) >= FEWEST):
+                if not problem:
                     continue
-                code = listing(submission, self.kit, exercise)
+                is_hard = problem.needs_calculator or effort + problem.effort > PAGE_EFFORT
+                if is_hard and len(asked) >= FEWEST:
+                    break
+                code = extract(submission, self.kit, exercise)
                 question = code and self._question(worker, exercise, problem, code)
                 room = PAGE_LINES - sum(one.lines for one in questions)
                 if question and question.lines <= min(room, LONGEST_QUESTION):
                     questions.append(question)
                     asked[exercise] = problem.text
+                    effort += problem.effort
         statements.cache_clear()  # or the files of a whole class would stay parsed
         group.update(asked.values())
         self.pages.add(frozenset(asked.items()))
@@ -174,7 +181,7 @@ class _Setter:
             yield best
 
     def _question(
-        self, worker: Worker, exercise: Exercise, problem: Problem, code: Listing
+        self, worker: Worker, exercise: Exercise, problem: Problem, code: Extract
     ) -> Question | None:
         """None where their own code does not give the reference's answer."""
         case, name = problem.case, exercise.name

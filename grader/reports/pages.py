@@ -94,6 +94,12 @@ def instructor_page(
     )
 
 
+def quiz_files(quiz: object, code: str) -> list[str]:
+    """The sheets to print, and their key."""
+    templates = map(_templates().get_template, ("quiz.html", "quiz_key.html"))
+    return [one.render(quiz=quiz, code=code) for one in templates]
+
+
 def looks_section(reasons: list[str]) -> bytes:
     if not reasons:
         return b""

@@ -6,17 +6,20 @@ import pytest
 from support import COUNTING, KIT, PROBABILITIES, grade, refused, solved, submission, write
 
 from grader.course.by_hand import Deck, on_paper
-from grader.course.listing import listing
+from grader.course.extract import extract
 from grader.course.quiz import make_quiz
 from grader.course.run import Request, run_class
 
 pytestmark = pytest.mark.usefixtures("warm_pool")
 SIZES = KIT.lesson_id("9")
+ONE_OF_SIZES = (
+    f"{KIT.solution(SIZES)}\ndef compact(number): ...\ndef factored_parameters(a, b): ...\n"
+)
 
 
-def marked(tmp_path, files, *lessons, **more):
-    work = write(tmp_path / "class", files)
-    run_class(Request(tmp_path / "out", work, lessons, values={"seed": 3}, **more))
+def marked(tmp_path, work, *lessons, **more):
+    download = write(tmp_path / "class", work)
+    run_class(Request(tmp_path / "out", download, lessons, values={"seed": 3}, **more))
     return tmp_path / "out"
 
 
@@ -52,9 +55,16 @@ def test_a_folder_gives_one_quiz_and_another_edition_replaces_no_key(tmp_path):
     assert quiz_of(folder, edition=2).pages != first.pages
 
 
+def test_the_members_of_a_group_get_different_inputs(tmp_path):
+    people = "".join(f"s{n:03},Learner {n},{'A' if n % 6 == 0 else ''}\n" for n in range(13))
+    write(tmp_path, {"roster.csv": f"id,name,group\n{people}"})
+    files = {f"s{n:03}/{SIZES}.py": ONE_OF_SIZES for n in range(13) if n not in (6, 12)}
+    pages = quiz_of(marked(tmp_path, files, "9", files={"roster": tmp_path / "roster.csv"})).pages
+    assert len(set().union(*map(asked, pages[::6]))) == 3
+
+
 def test_neighbours_differ_where_the_generator_runs_out(tmp_path):
-    only = f"{KIT.solution(SIZES)}\ndef compact(number): ...\ndef factored_parameters(a, b): ...\n"
-    files = {f"s{n:03}/{SIZES}.py": only for n in range(40)}
+    files = {f"s{n:03}/{SIZES}.py": ONE_OF_SIZES for n in range(40)}
     quiz = quiz_of(marked(tmp_path, files, "9"))
     pages = [frozenset(asked(page)) for page in quiz.pages]
     assert len(pages) == 40 and len(set(pages)) > 5
@@ -84,7 +94,7 @@ def test_the_command_names_who_has_no_page_and_keeps_text_as_text(tmp_path):
     assert "not in this assignment" in refused("quiz", folder, "-l", "2")
 
 
-def test_a_listing_has_helpers_and_a_line_on_each_earlier_exercise():
+def test_an_extract_has_helpers_and_a_line_on_each_earlier_exercise():
     code = '''
         import tools as t
         from ex01_counting import vocabulary as symbols
@@ -99,7 +109,7 @@ def test_a_listing_has_helpers_and_a_line_on_each_earlier_exercise():
     '''
     texts = {PROBABILITIES: textwrap.dedent(code), COUNTING: KIT.solution(COUNTING)}
     work = submission(**texts, tools="START = 0\ndef add(xs):\n    return sum(xs, START)\n")
-    shown = listing(work, KIT, KIT.exercise("normalize"))
+    shown = extract(work, KIT, KIT.exercise("normalize"))
     for part in ("START = 0", "def add(", "def product(", "# mine", "as symbols"):
         assert part in shown.code
     assert '"""' not in shown.code and "UNUSED" not in shown.code

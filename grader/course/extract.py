@@ -12,14 +12,14 @@ from grader.runtime.statements import split_lines, statements
 from grader.submission import Submission
 
 
-class Listing(NamedTuple):
+class Extract(NamedTuple):
     code: str
     parameters: list[str]
     notes: list[str]
     """A line on each of the kit's functions that it calls."""
 
 
-def listing(submission: Submission, kit: Kit, exercise: Exercise) -> Listing | None:
+def extract(submission: Submission, kit: Kit, exercise: Exercise) -> Extract | None:
     """Only for work that passes, whose files a worker has already parsed within its limits."""
     files = _Files(submission)
     own = files.binding(exercise.lesson, exercise.name)
@@ -38,7 +38,7 @@ def listing(submission: Submission, kit: Kit, exercise: Exercise) -> Listing | N
                 shown.append(node)
     shown.sort(key=lambda node: (node is function, node.lineno))
     parameters = [one.arg for one in (*function.args.posonlyargs, *function.args.args)]
-    return Listing("\n".join(dict.fromkeys(map(files.text, shown))), parameters, notes)
+    return Extract("\n".join(dict.fromkeys(map(files.text, shown))), parameters, notes)
 
 
 class _Files:
