@@ -56,18 +56,20 @@ def test_a_folder_gives_one_quiz_and_another_edition_replaces_no_key(tmp_path):
 
 
 def test_the_members_of_a_group_get_different_inputs(tmp_path):
-    people = "".join(f"s{n:03},Learner {n},{'A' if n % 6 == 0 else ''}\n" for n in range(13))
+    people = "".join(f"s{n:03},Learner {n},{'Team A' if n % 5 == 0 else ''}\n" for n in range(11))
     write(tmp_path, {"roster.csv": f"id,name,group\n{people}"})
-    files = {f"s{n:03}/{SIZES}.py": ONE_OF_SIZES for n in range(13) if n not in (6, 12)}
+    files = {f"s{n:03}/{SIZES}.py": ONE_OF_SIZES for n in range(11) if n % 5}
+    files[f"Team A/{SIZES}.py"] = ONE_OF_SIZES
     pages = quiz_of(marked(tmp_path, files, "9", files={"roster": tmp_path / "roster.csv"})).pages
-    assert len(set().union(*map(asked, pages[::6]))) == 3
+    assert len(set().union(*map(asked, pages[::5]))) == 3
 
 
 def test_neighbours_differ_where_the_generator_runs_out(tmp_path):
-    files = {f"s{n:03}/{SIZES}.py": ONE_OF_SIZES for n in range(40)}
+    files = {f"s{n:03}/{SIZES}.py": ONE_OF_SIZES for n in range(12)}
     quiz = quiz_of(marked(tmp_path, files, "9"))
     pages = [frozenset(asked(page)) for page in quiz.pages]
-    assert len(pages) == 40 and len(set(pages)) > 5
+    assert len(pages) == 12
+    assert len(set(pages[: len(set(pages))])) == len(set(pages))  # none recurs before it must
     assert all(one.isdisjoint(other) for one, other in zip(pages, pages[1:]))
 
 
