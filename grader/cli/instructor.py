@@ -58,12 +58,16 @@ def handout(options: Namespace) -> None:
     from grader.publish.handout import make_handout
 
     kit = live(open_kit(options.kit, read_settings(options.settings)), "Making a handout")
-    made = make_handout(kit, kit.select(options.lessons), options.notebooks, options.folder)
+    made = make_handout(kit, options.lessons, options.notebooks, options.folder)
     say(f"Wrote a handout to {options.folder}. These lessons count: {', '.join(made.counted)}.")
     if made.uncounted:
         say(f"It also holds stubs that are needed and do not count: {', '.join(made.uncounted)}.")
     if made.given:
         say(f"It holds the solutions of {', '.join(made.given)}. Given lessons do not count.")
+    if made.earlier:
+        say(f"These stay from earlier, and no longer count: {', '.join(made.earlier)}.")
+    if made.reinstall:
+        say("Tell learners who have it already to run `pip install .` once, after `git pull`.")
     other = "other " if made.given else ""
     say(
         f"It holds no {other}solutions and no hidden cases. Publish it as the learners' repository."

@@ -3,6 +3,7 @@
 import shlex
 import sys
 from argparse import Namespace
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -20,7 +21,14 @@ from grader.learner.guidance import (
     next_hint,
     read_work,
 )
-from grader.learner.workspace import EXERCISES, Upkeep, find_workspace, is_own_work, pack_work
+from grader.learner.workspace import (
+    EXERCISES,
+    Upkeep,
+    find_workspace,
+    is_own_work,
+    own_workspace,
+    pack_work,
+)
 from grader.reports import platforms, terminal
 from grader.reports.terminal import Line, all_failures, next_to_do
 from grader.reports.text import counted
@@ -35,6 +43,7 @@ def check(options: Namespace) -> int:
     if options.reveal and (options.format or options.seed is None):
         raise BadInput("--reveal needs --seed, and no --format or --json, which learners may read.")
     ids = kit.select(options.lessons)
+    news = [] if options.path or options.format else _news(kit, ids)
     attempt = attempt_at(options.path) if options.path else work_in(find_workspace(kit))
     if options.sandbox and (for_platform or (options.path and not is_own_work(options.path, kit))):
         require_confinement(options.runner)
@@ -49,6 +58,7 @@ def check(options: Namespace) -> int:
         help_with = "" if options.path or options.kit else STUCK
         earlier = earlier_work(learner, submission, kit, options.runner)
         show(learner_report(kit, learner, shown(learner.exercises), help_with, earlier=earlier))
+        show(news)
         platforms.add_to_job_summary(platforms.learner_markdown(learner))
     if any(exercise.grader_fault for exercise in learner.exercises):
         return 3
@@ -66,8 +76,22 @@ def _record(format: str, learner: LearnerResult, seed: int | None) -> object:
 def watch(options: Namespace) -> None:
     from grader.learner.watch import watch
 
-    kit = _kit(options)
-    watch(kit, options.runner, find_workspace(kit), kit.select(options.lessons), show)
+    class Pulled(Exception):
+        """The handout's lessons changed."""
+
+    def stamp() -> list[int]:
+        return [path.stat().st_mtime_ns for path in sorted(kit.root.glob("recorded/*"))]
+
+    def show_current(lines: list[Line]) -> None:
+        if stamp() != opened:
+            raise Pulled
+        show([*lines, *_news(kit, ids)])
+
+    while True:
+        kit = _kit(options)
+        opened, ids = stamp(), kit.select(options.lessons)
+        with suppress(Pulled):
+            return watch(kit, options.runner, find_workspace(kit), ids, show_current)
 
 
 def hint(options: Namespace) -> None:
@@ -106,13 +130,21 @@ def demo(options: Namespace) -> None:
 
 def pack(options: Namespace) -> None:
     kit = _kit(options)
-    workspace, ids = find_workspace(kit), kit.select(options.lessons)
+    workspace, ids = own_workspace(kit), kit.select(options.lessons)
+    news = _news(kit, ids)
     target: Path = options.out or workspace / "submission.zip"
     paths = pack_work(workspace, read_work(work_in(workspace), kit), target)
     learner = grade(attempt_at(target).read(kit), kit, options.runner, ids, shown=show_none)
     show([*terminal.progress(learner), *terminal.notes(learner), Line()])
     say(f"That is what the zip gets on the public checks. It holds {counted(len(paths), 'file')}.")
-    say(f"Hand in {target}")
+    show(news)
+    for lesson in learner.lessons:
+        if kit.course and all(one.status in ("todo", "missing") for one in lesson.exercises):
+            show([Line(f"Warning: it holds no work for {lesson.id}, which counts.", "yellow")])
+    if any(one.status not in ("todo", "missing") for one in learner.exercises):
+        say(f"Hand in {target}")
+    else:
+        say(f"Wrote {target}, but it would get no points. Save your work, and pack again.")
 
 
 def init(options: Namespace) -> None:
@@ -129,12 +161,18 @@ def init(options: Namespace) -> None:
 
 def reset(options: Namespace) -> None:
     kit = _kit(options)
-    say(Upkeep(find_workspace(kit), kit).reset(kit.lesson_id(options.lesson)))
+    say(Upkeep(own_workspace(kit), kit).reset(kit.lesson_id(options.lesson)))
 
 
 def update(options: Namespace) -> None:
     kit = _kit(options)
-    show([*Upkeep(find_workspace(kit), kit).update()] or [Line("Every lesson is up to date.")])
+    show([*Upkeep(own_workspace(kit), kit).update()] or [Line("Every lesson is up to date.")])
+
+
+def _news(kit: Kit, ids: list[str]) -> list[Line]:
+    """A handout's corrections. The full kit has none, and never writes to work that it checks."""
+    lines = [] if kit.has_reference else Upkeep(own_workspace(kit), kit).follow(ids)
+    return lines and [Line(), *lines]
 
 
 def _kit(options: Namespace) -> Kit:

@@ -64,7 +64,7 @@ def _quiz(parser: ArgumentParser) -> None:
 
 
 def _handout(parser: ArgumentParser) -> None:
-    """Make the learners' repository: the chosen lessons and those that they build on."""
+    """Make or update the learners' repository: the chosen lessons and those that they build on."""
     parser.add_argument("folder", type=Path, metavar="DIR")
     _lessons(parser)
     parser.add_argument("--notebooks", action="store_true", help="as notebooks, not .py files")

@@ -4,7 +4,7 @@ import hashlib
 import json
 import pickle
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -111,12 +111,14 @@ def record(
     answers: Answers,
     counted: Sequence[str] = (),
     given: Sequence[str] = (),
+    kits: Mapping[str, LiveKit] | None = None,
 ) -> None:
-    """Each exercise keeps the points that the settings gave it."""
+    """Each exercise keeps its points. `kits` has the lessons whose settings are their own."""
     (root / FOLDER).mkdir(parents=True)
     (root / FOLDER / COURSE).write_text(json.dumps([counted or ids, given]), encoding="utf-8")
     (root / FOLDER / DEMOS).write_bytes(zlib.compress(pickle.dumps(answers)))
     for id in ids:
+        kit = kits[id] if kits else kit
         lesson = kit.lesson(id)
         bare = replace(lesson, answers=open_answers(lesson))
         bare.questions = lesson.questions

@@ -2,6 +2,7 @@
 
 import ast
 import io
+import json
 import re
 import tokenize
 from collections.abc import Collection, Iterator
@@ -200,18 +201,15 @@ def lesson_cells(stub: str, exercises: Collection[str], kit: str = "") -> list[t
 
 
 def notebook_text(cells: list[tuple[str, str]]) -> str:
-    import nbformat
-    from nbformat import v4
-
-    made = [
-        v4.new_code_cell(text, id=f"cell-{n}")
-        if kind == "code"
-        else v4.new_markdown_cell(text, id=f"cell-{n}")
+    unrun: dict[str, object] = {"execution_count": None, "outputs": []}
+    made: list[dict[str, object]] = [
+        {"cell_type": kind, "id": f"cell-{n}", "metadata": {}, "source": text.splitlines(True)}
+        | (unrun if kind == "code" else {})
         for n, (kind, text) in enumerate(cells, 1)
     ]
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
-    text: str = nbformat.writes(v4.new_notebook(cells=made, metadata={"kernelspec": kernel}))
-    return text + "\n"
+    top = {"cells": made, "metadata": {"kernelspec": kernel}, "nbformat": 4, "nbformat_minor": 5}
+    return json.dumps(top, indent=1, sort_keys=True, ensure_ascii=False) + "\n"
 
 
 def _markdown(text: str) -> str:

@@ -22,11 +22,12 @@ from grader.kit.stubs import lesson_cells, make_stub, notebook_text
 from grader.reports.terminal import Line, wrapped
 from grader.runtime.source import Outline, Source
 from grader.submission import Submission
-from grader.writing import replace_file, require_unused
+from grader.writing import replace_file, require_unused, update_file
 
 EXERCISES = "exercises"
 STATE = ".grade"  # hidden, so that nothing in it is taken for work
 DIFF_COLOURS = {"+": "green", "-": "red"}
+HANDOUT_KIT = "grader/builtin"
 MARK = b"Made by grade pack"
 
 
@@ -51,6 +52,21 @@ def is_own_work(path: Path, kit: Kit) -> bool:
     with suppress(BadInput):
         homes.append(find_workspace(kit))
     return any(path.resolve().is_relative_to(home.resolve()) for home in homes)
+
+
+def own_workspace(kit: Kit) -> Path:
+    """For writing stubs and packing, where any kit but a handout's own may be out of date."""
+    workspace = find_workspace(kit)
+    if (workspace / HANDOUT_KIT / "recorded").is_dir() and not is_handout_of(workspace, kit):
+        raise BadInput(
+            f"{workspace} is a handout, and this `grade` has the lessons of {kit.root}. "
+            "Run `pip install .` in the handout, in an environment of its own."
+        )
+    return workspace
+
+
+def is_handout_of(workspace: Path, kit: Kit) -> bool:
+    return (home := workspace / HANDOUT_KIT).is_dir() and home.samefile(kit.root)
 
 
 def _holds_lessons(folder: Path, kit: Kit) -> bool:
@@ -83,11 +99,20 @@ class Upkeep:
         self._write(id, stub, path)
         return f"{path.name} is {state} again." + (f" Your work is in {backup}" if backup else "")
 
+    def follow(self, ids: Sequence[str]) -> list[Line]:
+        """Apply what `git pull` brought. A changed spec in `ids` is shown until `grade update`."""
+        if not is_handout_of(self.folder, self.kit):
+            return []
+        stale = [id for id in self.kit.ids if self._issued(id) not in (None, self.kit.stub(id))]
+        return [*self._renew(stale, remind_of=ids)] if stale else []
+
     def update(self) -> Iterator[Line]:
+        return self._renew(self.kit.ids)
+
+    def _renew(self, ids: Sequence[str], remind_of: Sequence[str] | None = None) -> Iterator[Line]:
         work = work_in(self.folder).read(self.kit)
-        for id in self.kit.ids:
-            source, stub, record = work.modules.get(id), self.kit.stub(id), self._record(id)
-            issued = record.read_text(encoding="utf-8") if record.is_file() else None
+        for id in ids:
+            source, stub, issued = work.modules.get(id), self.kit.stub(id), self._issued(id)
             if unusable := work.unusable.get(id):
                 yield from wrapped(f"Left {id} alone. {unusable.reason}", colour="yellow")
             elif source is None:
@@ -95,13 +120,26 @@ class Upkeep:
                     self._write(id, stub, path)
                     yield Line(f"Added {path.name}.", "green")
             elif issued == stub or self._is_untouched(id, source, stub):
-                continue
+                update_file(self._record(id), stub)
             elif issued and self._is_untouched(id, source, issued):
                 self._write(id, stub, self.folder / source.path)
                 yield Line(f"Replaced {source.path}, which you had not edited.", "green")
-            else:
+            elif issued and self._is_given(id):
+                yield from wrapped(
+                    f"{source.path} holds your work and was left alone. For the solution that is "
+                    f"now given, run `grade reset {id}`."
+                )
+                replace_file(self._record(id), stub)
+            elif remind_of is None:
                 yield from _spec_changes(source, issued or self._spec_in(id, source), stub)
-                replace_file(record, stub)
+                replace_file(self._record(id), stub)
+            elif id in remind_of:
+                yield from _spec_changes(source, issued or "", stub)
+                yield Line("Once you have read this, `grade update` puts it away.", "yellow")
+
+    def _issued(self, id: str) -> str | None:
+        path = self._record(id)
+        return path.read_text(encoding="utf-8") if path.is_file() else None
 
     def _is_given(self, id: str) -> bool:
         return id in self.kit.given and not self.kit.has_reference

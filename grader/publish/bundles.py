@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import secrets
 import shlex
 import shutil
@@ -17,11 +18,11 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from grader.kit.live import LiveKit
 from grader.kit.locate import PACKAGE, kit_files
+from grader.publish.needs import engine_needs
 from grader.writing import replace_file, require_unused
 
 TEMPLATES = Path(__file__).with_name("templates")
 KIT = Path("grader", "builtin")
-CACHES = shutil.ignore_patterns("__pycache__", "*.pyc")
 GRADESCOPE_MEGABYTES = 384  # its container has 768, which the judge and the template share
 
 
@@ -37,12 +38,34 @@ def template(name: str, **values: object) -> str:
 def copy_engine(folder: Path) -> None:
     skipped = shutil.ignore_patterns("__pycache__", "*.pyc", KIT.name)
     shutil.copytree(PACKAGE, folder / "grader", ignore=skipped)
+    _describe(folder)
+
+
+def copy_learners_engine(folder: Path, kit: LiveKit) -> None:
+    """Only what a learner's commands use. Installing it installs a pointer to the folder."""
+    files, packages = engine_needs(kit.root)
+    for path in files:
+        text = path.read_text("utf-8")  # with the same line ends on every system
+        replace_file(folder / path.relative_to(PACKAGE.parent), text)
+    for module in ("author", "instructor"):
+        replace_file(folder / f"grader/cli/{module}.py", template("handout_absent"))
+    replace_file(folder / "grader/build_hook.py", template("handout_build"))
+    _describe(folder, packages)
+
+
+def package_name(requirement: str) -> str:
+    return re.split(r"[^\w.-]", requirement)[0].lower()
+
+
+def _describe(folder: Path, only: set[str] | None = None) -> None:
     project = metadata.distribution("lmkata")
     required = project.requires or []
+    plain = [line for line in required if "extra ==" not in line]
     pyproject = template(
         "pyproject",
         version=project.version,
-        dependencies=[line for line in required if "extra ==" not in line],
+        follows=only is not None,
+        dependencies=[line for line in plain if only is None or package_name(line) in only],
         models=[line.split(";")[0] for line in required if line[-7:-1] == "models"],
     )
     replace_file(folder / "pyproject.toml", pyproject)

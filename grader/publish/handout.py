@@ -4,22 +4,31 @@ A lesson that the settings give is there solved.
 """
 
 import inspect
-import shutil
+import tomllib
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
+import tomlkit
+
+from grader.errors import BadInput
 from grader.kit.live import LiveKit
-from grader.kit.locate import given_with
+from grader.kit.locate import apply_settings, given_with
 from grader.kit.recorded import Answers, RecordedKit, call_key, record
 from grader.learner.demos import OPTIONS, Function, Reference, find_demo, lesson_of, run_demo
 from grader.learner.workspace import Upkeep
-from grader.publish.bundles import CACHES, KIT, building, copy_engine, template
+from grader.publish.bundles import KIT, building, copy_engine, copy_learners_engine, template
+from grader.publish.issuing import Ledger, issue, read_ledger
 from grader.publish.leaks import refuse_leaks
+from grader.publish.needs import demo_needs
 from grader.reports.platforms import CLASSROOM_VARIABLES
 from grader.runtime.calls import isolated
 from grader.runtime.wire import encode
 from grader.writing import replace_file
+
+SHAPING = ("points", "questions")
+"""The settings that shape a recording. The others may name learners, so no handout keeps them."""
 
 
 class Contents(NamedTuple):
@@ -27,6 +36,9 @@ class Contents(NamedTuple):
     given: list[str]
     uncounted: list[str]
     """The stubs of lessons that the others need."""
+    earlier: list[str]
+    reinstall: bool = False
+    """Whether learners who have the handout already must install it again."""
 
 
 def with_prerequisites(kit: LiveKit, chosen: list[str]) -> list[str]:
@@ -40,24 +52,54 @@ def with_prerequisites(kit: LiveKit, chosen: list[str]) -> list[str]:
     return kit.select(needed)
 
 
-def make_handout(kit: LiveKit, counted: list[str], notebooks: bool, target: Path) -> Contents:
-    given = given_with(kit, counted)
-    ids = with_prerequisites(kit, [*counted, *given])
-    contents = Contents(counted, given, [id for id in ids if id not in (*counted, *given)])
+def make_handout(kit: LiveKit, chosen: list[str] | None, notebooks: bool, target: Path) -> Contents:
+    """Make one, or update one. If nothing chooses lessons, its assignment stays as it is."""
+    earlier = read_ledger(target)
+    ledger = _next_ledger(kit, chosen, earlier)
+    ledger.notebooks = notebooks or earlier.notebooks
+    ids, counted, given = [*ledger.lessons], ledger.counted, ledger.given
+    kits = {id: _under(kit.root, settings) for id, settings in ledger.lessons.items()}
     refuse_leaks(kit, ids, given)
-    with building(target) as folder:
-        copy_engine(folder)
+    rest = [id for id in ids if id not in (*counted, *given)]
+    needed = with_prerequisites(kit, [*counted, *given])
+    contents = Contents(
+        counted, given, [id for id in rest if id in needed], [id for id in rest if id not in needed]
+    )
+    with TemporaryDirectory() as staging:
+        folder = Path(staging)
+        copy_learners_engine(folder, kit)
         answers: Answers = {}
-        if (kit.root / "demos").is_dir():
-            _add_demos(kit, ids, folder / KIT, answers)
-        record(kit, ids, folder / KIT, answers, counted, given)
-        Upkeep(folder, RecordedKit(folder / KIT)).create(notebooks)
-        first = next(id for id in ids if id not in given) + (".ipynb" if notebooks else ".py")
-        readme = template("handout_readme", first=first, **contents._asdict())
-        replace_file(folder / "README.md", readme)
+        _add_demos(kit, ids, folder / KIT, answers)
+        record(kit, ids, folder / KIT, answers, counted, given, kits)
+        Upkeep(folder, RecordedKit(folder / KIT)).create(ledger.notebooks)
+        replace_file(folder / "grader/README.md", template("handout_lessons", **contents._asdict()))
+        replace_file(folder / "README.md", template("handout_readme"))
         replace_file(folder / ".github/workflows/check.yml", template("handout_workflow"))
         replace_file(folder / ".gitignore", template("handout_gitignore"))
-    return contents
+        return contents._replace(reinstall=issue(folder, target, earlier, ledger))
+
+
+def _next_ledger(kit: LiveKit, chosen: list[str] | None, earlier: Ledger) -> Ledger:
+    for id in sorted(earlier.lessons.keys() - {*kit.ids}):
+        raise BadInput(f"The handout holds {id}, which this kit lacks. Give the same --kit.")
+    counted = kit.select(chosen or (None if kit.course else earlier.counted))
+    for id in sorted({*counted} & {*earlier.given}):
+        raise BadInput(f"{id} cannot count, because this handout has given it out solved.")
+    solved = {*earlier.given, *given_with(kit, counted)}
+    given = [id for id in kit.ids if id in solved]
+    settings = {key: value for key, value in tomllib.loads(kit.settings).items() if key in SHAPING}
+    lessons = {
+        id: settings if id in counted and kit.settings else earlier.lessons.get(id, settings)
+        for id in with_prerequisites(kit, [*{*counted, *given, *earlier.lessons}])
+    }
+    return Ledger(lessons, counted, given)
+
+
+def _under(root: Path, settings: dict[str, Any]) -> LiveKit:
+    """A kit of its own for each lesson, so that no recording depends on which others are made."""
+    kit = LiveKit(root)
+    apply_settings(kit, tomlkit.dumps(settings))
+    return kit
 
 
 def make_classroom50(kit: LiveKit, counted: list[str], flags: list[str], target: Path) -> None:
@@ -73,13 +115,10 @@ def make_classroom50(kit: LiveKit, counted: list[str], flags: list[str], target:
 
 
 def _add_demos(kit: LiveKit, ids: list[str], root: Path, answers: Answers) -> None:
-    shutil.copytree(kit.root / "demos", root / "demos", ignore=CACHES)
-    if (kit.root / "corpora").is_dir():
-        shutil.copytree(kit.root / "corpora", root / "corpora")
-    for id in kit.ids:
-        if id not in ids:
-            (root / "demos" / f"{id}.py").unlink(missing_ok=True)
-        elif _lessons_used(kit, id).difference(ids):
+    for path in demo_needs(kit.root, ids):
+        replace_file(root / path.relative_to(kit.root), path.read_bytes())
+    for id in ids:
+        if _lessons_used(kit, id).difference(ids):
             with isolated():
                 run_demo(_Recording(kit, id, ids, answers), {}, None)
 

@@ -2,13 +2,11 @@
 
 import ast
 import json
-import os
 import re
 import shlex
 import shutil
 import subprocess
 import sys
-import sysconfig
 import tomllib
 import zipfile
 import zlib
@@ -41,28 +39,6 @@ from grader.runtime.source import Outline
 pytestmark = linux_only
 TIE = with_code(PROBABILITIES, "def most_likely(row):\n    return max(row, key=row.get)")
 PLANTED = dict.fromkeys(["pip.py", "venv.py", "grader/__init__.py"], "raise SystemExit(9)")
-
-
-@pytest.fixture(scope="module")
-def shell(tmp_path_factory):
-    """Runs a script whose pip finds our dependencies at hand, and so installs only the project."""
-    at_hand = tmp_path_factory.mktemp("dependencies")
-    for entry in os.scandir(sysconfig.get_path("purelib")):
-        if not re.match(r"grader|.*lmkata|pip|setuptools", entry.name):
-            (at_hand / entry.name).symlink_to(entry.path)
-    path = f"{os.path.dirname(sys.executable)}:{os.environ['PATH']}"
-    # pip reads "false" as the value of build isolation itself.
-    quick = {"PYTHONPATH": str(at_hand), "PIP_NO_BUILD_ISOLATION": "false", "PATH": path}
-
-    def run(script, cwd, code=0, **env):
-        command = ["bash", "-e", "-o", "pipefail", "-c", script]
-        done = subprocess.run(
-            command, cwd=cwd, env=os.environ | quick | env, capture_output=True, text=True
-        )
-        assert done.returncode == code, done.stdout + done.stderr
-        return done.stdout + done.stderr
-
-    return run
 
 
 def scripts(steps):

@@ -12,7 +12,8 @@ def test_a_given_lesson_stays_solved_and_never_counts(tmp_path):
     write(tmp_path, {"c.toml": "lessons = [3]\ngiven = true\n[points]\ndefault = 7"})
     said = " ".join(grade("handout", "h", "--settings", "c.toml", cwd=tmp_path).stdout.split())
     assert f"holds the solutions of {PROBABILITIES}" in said and "no solutions" not in said
-    assert f"solved, and do not count: {PROBABILITIES}" in (tmp_path / "h/README.md").read_text()
+    readme = (tmp_path / "h/grader/README.md").read_text()
+    assert f"solved, and do not count: {PROBABILITIES}" in readme
     inside = {"cwd": tmp_path / "h", "env": {"PYTHONPATH": str(tmp_path / "h")}}
     given = tmp_path / f"h/exercises/{PROBABILITIES}.py"
     assert "up to date" in grade("update", **inside).stdout
