@@ -7,7 +7,7 @@ import csv
 import hashlib
 import io
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from grader.errors import BadInput
@@ -28,6 +28,7 @@ COLUMNS = (
 )
 NEEDED = ("max_points", "points", "comment", "key")
 KEY = re.compile(r"k[0-9a-f]{16}")  # the letter keeps a spreadsheet from seeing a number
+HEADER = re.compile(rb'(?m)^(?:\xef\xbb\xbf)?"?question"?[,;\t]')
 WHOLE = re.compile(r"(\d{1,9})(?:[.,]0*)?")
 BREAK = " ¶ "
 OUTDATED = "outdated"
@@ -153,23 +154,14 @@ def _read(path: Path) -> tuple[dict[str, Row], bool]:
     """The rows by their keys, and whether one came twice, as after a merge."""
     if not path.exists():
         return {}, False
-    table = read_table(path, {*map(as_key, NEEDED)}.issubset, ", ".join(NEEDED))
-    ours = {as_key(name): name for name in COLUMNS}
-    names: list[str] = []
-    for number, cell in enumerate(table.header, 1):
-        name = ours.get(as_key(cell), cell.strip())
-        names.append(name if name and name not in names else f"{name or 'column'} {number}")
     rows: dict[str, Row] = {}
     lines: dict[str, int] = {}
-    for line, cells in table.rows:
-        row = {name: cell.strip() for name, cell in zip(names, cells)}
-        if as_key(row["key"]) == "key":  # a merge can repeat the header
-            continue
+    for line, row in (found := list(_rows(path))):
         try:
             row = _checked(row)
             first = rows.setdefault(row["key"], row)
             for name, cell in _entered(row).items():
-                if first[name] and first[name] != cell:
+                if first.get(name) and first[name] != cell:
                     raise BadInput(
                         f"Line {lines[row['key']]} is the same answer with another entry under "
                         f"{name}. Delete the row that should not count."
@@ -180,7 +172,21 @@ def _read(path: Path) -> tuple[dict[str, Row], bool]:
             first["max_points"] = row["max_points"]
         first |= _entered(row)
         lines.setdefault(row["key"], line)
-    return rows, len(rows) < len(table.rows)
+    return rows, len(rows) < len(found)
+
+
+def _rows(path: Path) -> Iterator[tuple[int, Row]]:
+    """Where two markers saved the sheet in different forms, a merge puts one under the other."""
+    starts = [0, *[header.start() for header in HEADER.finditer(path.read_bytes())][1:]]
+    ours = {as_key(name): name for name in COLUMNS}
+    for part in map(slice, starts, [*starts[1:], None]):
+        table = read_table(path, {*map(as_key, NEEDED)}.issubset, ", ".join(NEEDED), part)
+        names: list[str] = []
+        for number, cell in enumerate(table.header, 1):
+            name = ours.get(as_key(cell), cell.strip())
+            names.append(name if name and name not in names else f"{name or 'column'} {number}")
+        for line, cells in table.rows:
+            yield line, {name: cell.strip() for name, cell in zip(names, cells)}
 
 
 def _checked(row: Row) -> Row:

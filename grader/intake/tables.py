@@ -28,11 +28,17 @@ def as_key(cell: str) -> str:
     return " ".join(cell.replace("_", " ").split()).casefold()
 
 
-def read_table(path: Path, is_header: Callable[[set[str]], object], wanted: str) -> Table:
-    """The header is the first row that `is_header` accepts, and it shows the delimiter."""
+def read_table(
+    path: Path, is_header: Callable[[set[str]], object], wanted: str, part: slice = slice(0, None)
+) -> Table:
+    """The header is the first row that `is_header` accepts, and it shows the delimiter.
+
+    `part` has the bytes to read, where a file holds several tables.
+    """
     csv.field_size_limit(2**31 - 1)  # a worksheet has a learner's whole online text in one cell
     try:
-        text = path.read_bytes().decode("utf-8-sig")
+        data = path.read_bytes()
+        text = "\n" * data.count(b"\n", 0, part.start) + data[part].decode("utf-8-sig")
         tables = [_table(text, delimiter, is_header) for delimiter in ",;\t"]
     except UnicodeDecodeError as error:
         raise BadInput(f'{path} is not CSV text in UTF-8. Save it as "CSV UTF-8".') from error

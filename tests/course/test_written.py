@@ -137,7 +137,8 @@ def test_a_bad_row_is_named_and_nothing_is_lost(out, cells):
     assert (out / "written.csv").read_bytes() == saved
 
 
-def test_two_markers_merge_in_git(out):
+@pytest.mark.parametrize("form", [{"lineterminator": "\n"}, {"delimiter": ";"}])
+def test_two_markers_merge_in_git(out, form):
     def git(*args):
         who = ["-c", "user.name=Marker", "-c", "user.email=marker@example.org"]
         subprocess.run([program("git"), *who, *args], cwd=out, check=True, capture_output=True)
@@ -150,6 +151,7 @@ def test_two_markers_merge_in_git(out):
     git("commit", "-am", "Mark")
     git("switch", "second")
     mark(out, None, 3)
+    save(out, rows(out), **form)
     git("commit", "-am", "Mark")
     git("merge", "first", "-m", "Merge")
     assert scores(out) == [37, 33]
