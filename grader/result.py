@@ -67,8 +67,19 @@ class ExerciseResult(Struct, kw_only=True):
     answer: str | UnsetType = UNSET
     """These two make it a written question. Its message is then the marker's comment."""
     grader_fault: bool = False
-    code_hash: str | None = None
-    """In a class, for the copying flag. A short function has none."""
+
+
+class Traits(Struct, array_like=True, gc=False):
+    """What the writer of one function chose, leaving out what the lesson supplies."""
+
+    function: str
+    place: str
+    """Its exercise or, for a helper, its lesson."""
+    form: int
+    """A checksum of its code without names, constants and layout."""
+    size: int
+    names: tuple[str, ...]
+    comments: tuple[str, ...]
 
 
 class LessonResult(Struct, kw_only=True):
@@ -78,6 +89,8 @@ class LessonResult(Struct, kw_only=True):
     max_score: int
     exercises: list[ExerciseResult]
     notes: list[str] = []
+    traits: list[Traits] | UnsetType = UNSET
+    """For the copying flag. They are cached, but never part of a record."""
 
     @property
     def handed_in(self) -> bool:
@@ -127,6 +140,7 @@ class Resemblance(Struct):
     other: str | None
     """Another learner, or None for the public solutions."""
     exercises: list[str]
+    evidence: str = ""
 
 
 class Results(Struct, kw_only=True):
@@ -134,6 +148,8 @@ class Results(Struct, kw_only=True):
     seed: int | None
     learners: list[LearnerResult]
     resemblances: list[Resemblance] = []
+    too_short: list[str] = []
+    """The learners who wrote too little code to tell whether it was copied."""
 
 
 def total(scores: list[int | None]) -> int | None:

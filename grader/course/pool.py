@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from grader.course.copying import add_code_hashes
+from grader.course.traits import add_traits
 from grader.grading import grade
 from grader.kit.base import Kit
 from grader.kit.locate import code_digest, kit_files, open_kit
@@ -58,7 +58,7 @@ def grade_one(terms: Terms, submission: Submission, ids: list[str]) -> list[Less
     if terms.sandbox:
         require_confinement(runner)
     lessons = grade(submission, kit, runner, only=ids, seed=terms.seed, reveal=True).lessons
-    add_code_hashes(lessons, submission)
+    add_traits(lessons, submission, kit)
     return lessons
 
 

@@ -19,7 +19,7 @@ from grader.course.assignment import (
     read_assignment,
     save_assignment,
 )
-from grader.course.copying import resemblances
+from grader.course.copying import flag_copying
 from grader.course.handins import FOLDER, HandIns
 from grader.course.marking import Dossier, Marking
 from grader.course.migration import OldFolder, read_old_folder
@@ -106,7 +106,7 @@ def _run(request: Request, progress: Progress) -> tuple[Results, list[str]]:
         ready = progress(marking.results(learners, pool), len(learners), "learner")
         results = Results(seed=terms.seed, learners=[outputs.add(one) for one in ready])
         results.learners.sort(key=lambda one: one.id)
-        results.resemblances = resemblances(results.learners, kit)
+        flag_copying(results, kit)
         remarks += sheet.save()
         outputs.finish(results)
 

@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from grader.reports.terminal import UNTRIED, remedy
-from grader.reports.text import counted
 from grader.result import ExerciseResult, LearnerResult, Results
 
 TOP = 10
@@ -97,9 +96,10 @@ def needing_a_look(results: Results) -> list[tuple[str, str]]:
     """Learners' ids, each with a reason."""
     found = [(one.id, why) for one in results.learners for why in own_looks(one)]
     for one in results.resemblances:
-        whose = one.other or "the public solutions"
-        shared = f"{counted(len(one.exercises), 'longer exercise')}, such as {one.exercises[0]}"
-        found.append((one.learner, f"Has the same code as {whose} in {shared}."))
+        for id, other in [(one.learner, one.other), (one.other, one.learner)]:
+            if id:
+                whose = other or "the public solutions"
+                found.append((id, f"Shares with {whose} {one.evidence}."))
     return found
 
 
