@@ -18,6 +18,7 @@ from grader.intake.names import lesson_named
 from grader.intake.sources import read_cells
 from grader.kit.base import Kit
 from grader.kit.locate import builtin_root
+from grader.kit.questions import PLACES
 from grader.kit.stubs import lesson_cells, make_stub, notebook_text
 from grader.reports.terminal import Line, wrapped
 from grader.runtime.source import Outline, Source
@@ -154,9 +155,11 @@ class Upkeep:
         if self._is_given(id):
             return self.kit.stub(id)
         try:
-            return make_stub(Outline(source).text, self.kit.lesson(id).provided)
+            spec = make_stub(Outline(source).text, self.kit.lesson(id).provided)
         except SyntaxError:
             return Outline(source).text
+        _, *places = self.kit.stub(id).partition(PLACES)  # a source's text has lost its own
+        return spec.partition(PLACES)[0] + "".join(places) if id in source.answers else spec
 
     def _usual_path(self, id: str) -> Path:
         """Beside the other lessons, and in the form that they have."""

@@ -2,6 +2,7 @@
 
 import pickle
 import random
+import shutil
 import zipfile
 
 import pytest
@@ -134,6 +135,8 @@ def test_answers_alone_are_work_that_an_update_leaves(tmp_path):
     write(tmp_path, {f"exercises/{FILE}": text})
     list(Upkeep(tmp_path, open_kit(None, "[questions]\n2 = 6")).update())
     assert (tmp_path / "exercises" / FILE).read_text(encoding="utf-8") == text
+    shutil.rmtree(tmp_path / ".grade")
+    assert not list(Upkeep(tmp_path, ASKING).update())
 
 
 def test_a_model_answer_is_neither_recorded_nor_shown(tmp_path):
