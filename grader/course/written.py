@@ -71,7 +71,9 @@ class Sheet:
             results.append(result)
         if not results:
             return lesson
-        return lesson_result(lesson.id, lesson.file, [*lesson.exercises, *results], lesson.notes)
+        whole = lesson_result(lesson.id, lesson.file, [*lesson.exercises, *results], lesson.notes)
+        whole.traits = lesson.traits
+        return whole
 
     def save(self) -> list[str]:
         """Add the new answers, and return what the instructor should be told."""

@@ -9,9 +9,10 @@ from itertools import combinations
 
 import msgspec
 import pytest
-from support import KIT, ROOT
+from support import KIT, ROOT, write
 
 from grader.course.copying import flag_copying
+from grader.course.run import Request, run_class
 from grader.course.traits import add_traits, traits_of
 from grader.reports.insights import needing_a_look
 from grader.reports.pages import overview_page
@@ -178,3 +179,20 @@ def test_any_text_can_be_read():
     for _ in range(2000):
         text = "def f():\n " + "".join(generator.choices(pieces, k=20))
         assert len(traits_of(text, KIT.ids[0], KIT)) <= text.count("def")
+
+
+def test_a_class_is_flagged_again_from_the_cache_also_with_written_questions(tmp_path, warm_pool):
+    id = "ex16_fill_mask"
+    settings = "lessons = [16]\n[questions]\n16 = 5\n"
+    write(
+        tmp_path,
+        {
+            "course.toml": settings,
+            f"in/a/{id}.py": unparsed(KIT.solution(id)),
+            f"in/b/{id}.py": TEXTS["terse"][id],
+        },
+    )
+    for download in (tmp_path / "in", None):
+        request = Request(tmp_path / "out", download, files={"settings": tmp_path / "course.toml"})
+        results, _ = run_class(request)
+        assert [(one.learner, one.other) for one in results.resemblances] == [("a", None)]
