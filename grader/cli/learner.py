@@ -140,11 +140,11 @@ def pack(options: Namespace) -> None:
     show(news)
     for lesson in learner.lessons:
         if kit.course and all(one.status in ("todo", "missing") for one in lesson.exercises):
-            show([Line(f"Warning: it holds no work for {lesson.id}, which counts.", "yellow")])
+            show([Line(f"Warning: it holds no code for {lesson.id}, which counts.", "yellow")])
     if any(one.status not in ("todo", "missing") for one in learner.exercises):
         say(f"Hand in {target}")
     else:
-        say(f"Wrote {target}, but it would get no points. Save your work, and pack again.")
+        say(f"Wrote {target}, but none of its code counts. Save your work, and pack again.")
 
 
 def init(options: Namespace) -> None:

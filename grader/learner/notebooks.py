@@ -1,5 +1,6 @@
 """In a notebook: `check(softmax)` on a live function, and importing another notebook."""
 
+import html
 import linecache
 import re
 import sys
@@ -21,8 +22,9 @@ from grader.kit.base import Kit
 from grader.kit.declare import Exercise
 from grader.kit.locate import open_kit
 from grader.learner.guidance import questions_answered
-from grader.reports.pages import lines_as_html
+from grader.learner.workspace import Upkeep, find_workspace
 from grader.reports.terminal import Line, as_text, explanation, points, wrapped
+from grader.reports.text import printable
 from grader.result import ExerciseResult
 from grader.runners.base import Limits
 from grader.runners.here import LiveRunner, load_here
@@ -30,6 +32,8 @@ from grader.runners.processes import start_runner
 from grader.runtime.libraries import DUMMIES, LIBRARIES, refusal
 from grader.runtime.messages import Start
 from grader.runtime.statements import instructions
+
+COLOURS = {"green": "#1a8a3c", "red": "#d93f3f", "yellow": "#b36b00", "cyan": "#2a7fd4"}
 
 _passed: set[Exercise] = set()
 _open_kit = cache(open_kit)
@@ -71,7 +75,10 @@ def check(function: Callable[..., Any], name: str = "", kit: str | Path | None =
     for module in libraries:
         warning = f"This will fail when it is graded, where {refusal(module)}"
         lines += [Line(), *wrapped(warning.replace(" here", ""), colour="yellow")]
-    checked = Checked(result, lines_as_html(lines))
+    with suppress(BadInput):  # a notebook need not be in a workspace
+        if not lessons.has_reference:
+            lines += Upkeep(find_workspace(lessons), lessons).correction(exercise.lesson)
+    checked = Checked(result, _as_html(lines))
     _show(checked, lines)
     return checked
 
@@ -86,6 +93,18 @@ def _report(kit: Kit, exercise: Exercise, result: ExerciseResult) -> list[Line]:
     if _passed.issuperset(kit.lesson(exercise.lesson).exercises):
         lines += questions_answered(kit, exercise.lesson)
     return lines
+
+
+def _as_html(lines: list[Line]) -> str:
+    spans = "\n".join(map(_span, lines))
+    return f'<pre style="white-space:pre;overflow-x:auto">{spans}</pre>'
+
+
+def _span(line: Line) -> str:
+    style = f"color:{COLOURS[line.colour]};" if line.colour else ""
+    style += "font-weight:bold" if line.bold else ""
+    text = html.escape(printable(line.text))
+    return f'<span style="{style}">{text}</span>' if style else text
 
 
 def _show(checked: Checked, lines: list[Line]) -> None:

@@ -29,6 +29,7 @@ EXERCISES = "exercises"
 STATE = ".grade"  # hidden, so that nothing in it is taken for work
 DIFF_COLOURS = {"+": "green", "-": "red"}
 HANDOUT_KIT = "grader/builtin"
+PUT_AWAY = Line("Once you have read this, `grade update` puts it away.", "yellow")
 MARK = b"Made by grade pack"
 
 
@@ -107,6 +108,13 @@ class Upkeep:
         stale = [id for id in self.kit.ids if self._issued(id) not in (None, self.kit.stub(id))]
         return [*self._renew(stale, remind_of=ids)] if stale else []
 
+    def correction(self, id: str) -> list[Line]:
+        """For a notebook that is open, and so must not be replaced."""
+        issued, stub = self._issued(id), self.kit.stub(id)
+        if issued in (None, stub) or self._is_given(id):
+            return []
+        return [Line(), Line(f"The spec of {id} changed:"), *_diff(issued or "", stub), PUT_AWAY]
+
     def update(self) -> Iterator[Line]:
         return self._renew(self.kit.ids)
 
@@ -136,7 +144,7 @@ class Upkeep:
                 replace_file(self._record(id), stub)
             elif id in remind_of:
                 yield from _spec_changes(source, issued or "", stub)
-                yield Line("Once you have read this, `grade update` puts it away.", "yellow")
+                yield PUT_AWAY
 
     def _issued(self, id: str) -> str | None:
         path = self._record(id)
@@ -192,10 +200,13 @@ class Upkeep:
 
 
 def _spec_changes(source: Source, old: str, new: str) -> Iterator[Line]:
-    changes = list(difflib.unified_diff(old.splitlines(), new.splitlines(), n=2, lineterm=""))[2:]
-    if changes:
+    if changes := [*_diff(old, new)]:
         yield from wrapped(f"{source.path} holds your work and was left alone. Its spec changed:")
-    for line in changes:
+        yield from changes
+
+
+def _diff(old: str, new: str) -> Iterator[Line]:
+    for line in [*difflib.unified_diff(old.splitlines(), new.splitlines(), n=2, lineterm="")][2:]:
         yield Line("..." if line.startswith("@@") else line, DIFF_COLOURS.get(line[0]))
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import base64
 import hashlib
-from collections.abc import Iterable
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -15,7 +14,7 @@ from markupsafe import Markup, escape
 from grader.reports import insights, terminal
 from grader.reports.listings import Listing
 from grader.reports.summary import headline
-from grader.reports.terminal import UNTRIED, Line
+from grader.reports.terminal import UNTRIED
 from grader.reports.text import printable
 from grader.result import (
     ExerciseResult,
@@ -32,7 +31,6 @@ if TYPE_CHECKING:
 TEMPLATES = Path(__file__).with_name("templates")
 GENERATOR = Markup('<meta name="generator" content="lmkata">')
 # Legible on white and on the dark themes of Jupyter and Colab alike.
-COLOURS = {"green": "#1a8a3c", "red": "#d93f3f", "yellow": "#b36b00", "cyan": "#2a7fd4"}
 LOOKS = b"<!--looks-->"
 """It stands before and after the reasons for a look, on an instructor's page."""
 
@@ -47,19 +45,6 @@ class AttemptRow(NamedTuple):
     files: list[tuple[str, str]]
     """Each one's name there, and what the learner called it."""
     unread: list[str]
-
-
-def lines_as_html(lines: Iterable[Line]) -> Markup:
-    """Markup escapes as a template does, and spares `check(f)` the wait for Jinja2 to load."""
-    spans = "\n".join(map(_span, lines))
-    return Markup(f'<pre style="white-space:pre;overflow-x:auto">{spans}</pre>')
-
-
-def _span(line: Line) -> str:
-    style = f"color:{COLOURS[line.colour]};" if line.colour else ""
-    style += "font-weight:bold" if line.bold else ""
-    text = escape(printable(line.text))
-    return f'<span style="{style}">{text!s}</span>' if style else text
 
 
 def feedback_page(learner: LearnerResult, code: dict[str, list[Listing]]) -> str:

@@ -73,7 +73,7 @@ def test_git_pull_is_all_that_a_learner_needs(tmp_path, kit, shell):
     make(kit, ours, "2")
     shell(COMMIT, ours)
     said = shell(f"{PULL}; {run} pack", theirs)
-    assert f"no work for {SECOND}" in said and "Hand in" not in said
+    assert f"no code for {SECOND}" in said and "Hand in" not in said
     [learner] = json.loads(shell(f"{run} -l 1 --json", theirs))["learners"]
     assert learner["score"] == learner["max_score"] > 0
 
@@ -81,6 +81,8 @@ def test_git_pull_is_all_that_a_learner_needs(tmp_path, kit, shell):
     assert make(kit, ours).counted == [SECOND]
     shell(COMMIT, ours)
     assert f"Replaced exercises/{SECOND}.py" in shell(f"{PULL}; {run}", theirs)
+    cell = "from grader import check; check(lambda numbers: [], 'running_totals')"
+    assert '+"""The ' in shell(f'../../env/bin/python -c "{cell}"', theirs / "exercises")
     for command in ("-l 1", "-l 1", "update"):
         assert '+"""The ' in shell(f"{run} {command}", theirs)
     assert "spec changed" not in shell(f"{run} -l 1; {run} update", theirs)
@@ -192,7 +194,7 @@ def test_a_handout_holds_only_what_its_lessons_need(tmp_path):
     assert not names & {"gpt2_logits.npz", "stories.txt", "models.py", f"{PROBABILITIES}.py"}
     assert not (tmp_path / "grader/course").exists() and not (tmp_path / "grader/publish").exists()
     needed = tomllib.loads((tmp_path / "pyproject.toml").read_text())["project"]["dependencies"]
-    assert not [line for line in needed if line.startswith(("pytest", "pyyaml"))]
+    assert not [line for line in needed if line.startswith(("pytest", "pyyaml", "jinja2"))]
     write(tmp_path / "exercises", solved(COUNTING))
     inside = {"cwd": tmp_path, "env": {"PYTHONPATH": str(tmp_path)}}
     for command in (["demo", 1], ["hint"], ["pack"], ["init", "w", "--notebooks"]):
