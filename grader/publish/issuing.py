@@ -100,8 +100,9 @@ def _project(built: Path, path: Path) -> tuple[str, bool]:
         old = merged.unwrap()
         had, hatch = old["project"]["dependencies"], old["tool"]["hatch"]
     except (ValueError, KeyError) as error:
-        raise BadInput(f"{path} cannot be used ({error}). Mend it, or delete it.") from error
-    known = {*map(package_name, metadata.requires("lmkata") or [])}
+        cause = f"it lacks {error}" if type(error) is KeyError else error
+        raise BadInput(f"{path} cannot be used: {cause}. Mend it, or delete it.") from error
+    known = {*map(package_name, metadata.requires("lmkata") or []), "tqdm"}  # which 0.1.0 needed
     needed = new["project"]["dependencies"]
     new["project"]["dependencies"] = needed + [x for x in had if package_name(x) not in known]
     new["project"]["optional-dependencies"] = (

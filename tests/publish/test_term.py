@@ -140,6 +140,15 @@ def test_an_update_keeps_earlier_points_and_the_instructors_files(tmp_path, kit)
     assert [recorded.lesson(id).exercises[0].points for id in recorded.ids] == [7, 10]
 
 
+def test_a_later_assignment_does_not_publish_earlier_model_answers(tmp_path):
+    make(None, tmp_path, settings="lessons = [1]\n[questions]\n1 = 2")
+    make(None, tmp_path, settings="lessons = [2]")
+    recorded = RecordedKit(tmp_path / "grader/builtin")
+    assert not any(recorded.lesson(COUNTING).answers)
+    assert all(recorded.lesson(PROBABILITIES).answers)
+    assert recorded.stub(COUNTING) == (tmp_path / f"exercises/{COUNTING}.py").read_text("utf-8")
+
+
 def test_a_lesson_that_is_given_later_replaces_only_a_stub(tmp_path, kit):
     folder = tmp_path / "handout"
     second = kit / f"solutions/{SECOND}.py"  # or the first would give it away
