@@ -9,7 +9,7 @@ from grader.errors import BadInput
 from grader.kit.locate import given_with, live, open_kit, read_settings
 from grader.reports import gradebooks
 from grader.reports.platforms import add_to_job_summary, class_markdown
-from grader.reports.summary import class_summary
+from grader.reports.summary import class_summary, remark_lines
 from grader.reports.text import counted
 from grader.runners.base import require_confinement
 from grader.writing import replace_file
@@ -108,7 +108,8 @@ def gradebook(options: Namespace) -> None:
     target = options.out or options.results / f"{options.platform}-upload.csv"
     if options.out and target.exists():
         raise BadInput(f"{target} exists already. Remove it, or choose another --out.")
-    results, _ = run_class(Request(options.results, sandbox=options.confined), with_progress)
+    results, remarks = run_class(Request(options.results, sandbox=options.confined), with_progress)
+    show(remark_lines(remarks[1:]))  # the lessons are named below
     learners = gradebooks.for_lessons(results, options.lessons)
     filled = gradebooks.fill(book, learners, options.platform)
     if not filled.written:

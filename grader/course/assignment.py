@@ -36,6 +36,8 @@ GIT_FILES = {
 # `grade class` makes these again from the rest of the folder.
 /{STORE}*
 /.lock*
+/.last-run.json
+/changes.txt
 /results.json
 /grades.csv
 /junit.xml

@@ -49,6 +49,10 @@ class Stored(Facts, eq=False):
     """Results from release 0.1.0, which kept no work."""
     folder: str = ""
 
+    @property
+    def folder_name(self) -> str:
+        return os.path.basename(self.folder)
+
     def matching(self, kit: Kit) -> Matching:
         files: list[Entry] = [Unread(*pair) for pair in self.unreadable]
         for found in os.scandir(self.folder):
@@ -56,7 +60,7 @@ class Stored(Facts, eq=False):
                 entry = OnDisk(found)
                 files.append(entry.at(self.paths.get(entry.name, entry.name)))
         files.sort(key=lambda file: (file.path, file.name))
-        return Matching(kit, files, self.refusal, os.path.basename(self.folder))
+        return Matching(kit, files, self.refusal, self.folder_name)
 
 
 DECODER = msgspec.json.Decoder(Stored)

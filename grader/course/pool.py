@@ -6,6 +6,7 @@ import os
 import signal
 import sys
 import threading
+import tomllib
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from contextlib import contextmanager
@@ -23,6 +24,8 @@ from grader.runners.base import Limits, Runner, require_confinement
 from grader.runners.processes import start_runner
 from grader.submission import Submission
 
+APART = ("points", "lessons", "late")
+
 
 class Terms(NamedTuple):
     """What every process of one run must share."""
@@ -33,13 +36,23 @@ class Terms(NamedTuple):
     limits: Limits
     sandbox: bool
 
-    def fingerprint(self) -> bytes:
-        """Sum up all that a result depends on, apart from the submission."""
-        versions = sys.version_info[:2], np.__version__, code_digest()
-        digest = hashlib.sha256(repr((self[1:], versions)).encode())
+    def parts(self) -> dict[str, object]:
+        """All that a result depends on, apart from the submission. The late rule comes after."""
+        settings = tomllib.loads(self.settings)
+        kit = hashlib.sha256()
         for path in kit_files(self.kit):
-            digest.update(path.name.encode() + path.read_bytes())
-        return digest.digest()
+            kit.update(path.name.encode() + path.read_bytes())
+        return {
+            "the seed": self.seed,
+            "the points": settings.get("points"),
+            "the settings": {k: v for k, v in settings.items() if k not in APART},
+            "the limits": (self.limits, self.sandbox),
+            "the kit": kit.digest(),
+            "the grader": (sys.version_info[:2], np.__version__, code_digest()),
+        }
+
+    def fingerprint(self) -> bytes:
+        return hashlib.sha256(repr(self.parts()).encode()).digest()
 
 
 class Pool(NamedTuple):

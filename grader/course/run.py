@@ -19,13 +19,15 @@ from grader.course.assignment import (
     read_assignment,
     save_assignment,
 )
+from grader.course.changes import report_changes, start_snapshot
 from grader.course.copying import flag_copying
 from grader.course.handins import FOLDER, HandIns
+from grader.course.lateness import Deadline
 from grader.course.marking import Dossier, Marking
 from grader.course.migration import OldFolder, read_old_folder
 from grader.course.outputs import Outputs
 from grader.course.pool import Pool, Terms, local_pool, usable_cores
-from grader.course.roster import learners_of, read_roster, rows_by_id
+from grader.course.roster import learners_of, read_roster
 from grader.course.written import Sheet
 from grader.errors import BadInput
 from grader.intake.downloads import Download, download_at
@@ -94,14 +96,15 @@ def _run(request: Request, progress: Progress) -> tuple[Results, list[str]]:
     del new  # it holds the list of a whole download
 
     learners = learners_of(handins.attempts, people)
-    rules = adjustments.read_rules(rules_file, kit, ids, rows_by_id(learners))
+    rules = adjustments.read_rules(rules_file, kit, ids, learners)
     terms = Terms(
         kit.root, kit.settings, assignment.seed or 0, assignment.limits(), request.sandbox
     )
     sheet = Sheet(folder, kit, ids)
     cache = Cache(kit, terms.fingerprint(), folder / STORE)
     with closing(cache), _pool(request, terms, len(learners)) as pool:
-        marking = Marking(kit, ids, cache, rules, sheet)
+        deadline, snapshot = Deadline(kit.late), start_snapshot(terms, ids)
+        marking = Marking(kit, ids, cache, rules, sheet, deadline, snapshot)
         outputs = Outputs(folder, [one.id for one in learners], cache)
         ready = progress(marking.results(learners, pool), len(learners), "learner")
         results = Results(seed=terms.seed, learners=[outputs.add(one) for one in ready])
@@ -115,7 +118,8 @@ def _run(request: Request, progress: Progress) -> tuple[Results, list[str]]:
     remarks.insert(0, f"Lessons that count{chooser}: {names}.")
     if not is_first and (reused := len(learners) - marking.graded):
         remarks.append(f"Graded {marking.graded} of {len(learners)} now. {reused} had not changed.")
-    return results, remarks
+    remarks += marking.deadline.remarks() + adjustments.about_spelling(rules)
+    return results, remarks + report_changes(marking.snapshot, folder)
 
 
 def _assignment(request: Request, handins: HandIns) -> tuple[Assignment, OldFolder | None]:

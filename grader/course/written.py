@@ -48,9 +48,14 @@ class Sheet:
         """By key: the question, the answer and the learners whose answer it is."""
 
     def add_questions(
-        self, lesson: LessonResult, work: Submission, authors: Mapping[Question, str]
+        self,
+        lesson: LessonResult,
+        work: Submission,
+        authors: Mapping[Question, str],
+        may_count: bool,
     ) -> LessonResult:
-        """`authors` has the learner or the group that handed in each answer."""
+        """`authors` has the learner or the group that handed in each answer. An earlier attempt's
+        answer gets a row only if it may count, as it does before a late one."""
         results = []
         for question in self._kit.lesson(lesson.id).questions:
             answer = work.answers.get(lesson.id, {}).get(question.number)
@@ -60,7 +65,8 @@ class Sheet:
             result.question, result.answer = question.text, answer or ""
             if answer:
                 key = _key(question, authors[question], answer)
-                self._current.setdefault(key, (question, answer, set()))[2].add(work.id)
+                if may_count:
+                    self._current.setdefault(key, (question, answer, set()))[2].add(work.id)
                 _mark(result, self._marks.get(key))
             elif unusable := work.unusable.get(lesson.id):
                 result.status, result.score, result.message = "ungraded", None, unusable.reason

@@ -29,11 +29,16 @@ def as_key(cell: str) -> str:
 
 
 def read_table(
-    path: Path, is_header: Callable[[set[str]], object], wanted: str, part: slice = slice(0, None)
+    path: Path,
+    is_header: Callable[[set[str]], object],
+    wanted: str,
+    part: slice = slice(0, None),
+    implied: str = "",
 ) -> Table:
     """The header is the first row that `is_header` accepts, and it shows the delimiter.
 
-    `part` has the bytes to read, where a file holds several tables.
+    `part` has the bytes to read, where a file holds several tables. Rows may end in the column
+    `implied`, though the header does not name it.
     """
     csv.field_size_limit(2**31 - 1)  # a worksheet has a learner's whole online text in one cell
     try:
@@ -47,6 +52,10 @@ def read_table(
     if not any(tables):
         raise BadInput(f"{path} needs a header row with {wanted}.")
     table = max(filter(None, tables), key=lambda table: len(table.header))
+    if implied and table.column(implied) is None:
+        named = max(at for at, title in enumerate(table.header) if title.strip())
+        table.header[named + 1 : named + 2] = [implied]
+        table = table._replace(rows=[(line, [*row, ""]) for line, row in table.rows])
     for line, row in table.rows:
         if any(cell.strip() for cell in row[len(table.header) :]):
             raise BadInput(

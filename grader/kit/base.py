@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from grader.errors import BadInput, did_you_mean
+from grader.kit.deadline import LateRule
 from grader.kit.declare import Case, Exercise, Lesson, Mistake
 from grader.runtime.arguments import Built, pack
 from grader.runtime.messages import Outcome, StandIn
@@ -40,6 +41,7 @@ class Kit(ABC):
     """The lessons that a handout holds solved. They never count."""
     gives_earlier = False
     """Whether all that the counted lessons build on is given too."""
+    late: LateRule | None = None
     settings: str = ""
     has_reference: bool
     """For choosing words. A handout has neither the reference nor hidden cases."""

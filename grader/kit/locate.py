@@ -1,6 +1,7 @@
 """Find the kit: the one that was installed, or one named by a flag. Never the work's own."""
 
 import hashlib
+import re
 from functools import cache
 from pathlib import Path
 from typing import Annotated
@@ -10,6 +11,7 @@ from msgspec import Meta, Struct
 
 from grader.errors import BadInput
 from grader.kit.base import Kit
+from grader.kit.deadline import LateRule
 from grader.kit.live import LiveKit
 from grader.kit.questions import give_points
 
@@ -69,8 +71,9 @@ Worth = Annotated[int, Meta(ge=0, le=10**6)]
 class Settings(Struct, forbid_unknown_fields=True):
     lessons: Annotated[list[int | str], Meta(min_length=1)] | None = None
     given: list[int | str] | bool = False
-    points: dict[str, Annotated[int, Meta(ge=1, le=10**6)]] = {}
+    points: dict[str, Worth] = {}
     questions: dict[str, Worth | dict[str, Worth]] = {}
+    late: LateRule | None = None
 
 
 def read_settings(path: Path | None) -> str:
@@ -86,8 +89,9 @@ def apply_settings(kit: Kit, text: str) -> None:
         settings = msgspec.toml.decode(text, type=Settings)
     except msgspec.DecodeError as error:
         raise BadInput(
-            f"The settings cannot be used: {error}. They may hold `lessons = [3, 4]`, "
-            "`given = [2]` or `given = true`, and whole numbers under [points] and [questions]."
+            f"The settings cannot be used{_line_of(str(error), text)}: {error}. They may hold "
+            "`lessons = [3, 4]`, `given = [2]` or `given = true`, whole numbers under [points], "
+            '[questions] and [late], and `due = "2027-01-15 23:59"` under [late].'
         ) from error
     if settings.lessons:
         kit.course = kit.select([str(name) for name in settings.lessons])
@@ -105,7 +109,17 @@ def apply_settings(kit: Kit, text: str) -> None:
     for name in sorted(settings.points.keys() - {"default"}):
         kit.exercise(name).points = settings.points[name]
     give_points(kit, settings.questions)
+    kit.late = settings.late
     kit.settings = text
+
+
+def _line_of(error: str, text: str) -> str:
+    """msgspec names the key that is at fault, or else its table, and never the line."""
+    keys = re.findall(r"^`(\w+)`|field `(\w+)`|(\w+)(?:\[[\d.]+\])*`$", error)
+    for key in map("".join, keys):
+        if found := re.search(rf"(?m)^[ \t\[]*{key}[ \t]*[=\]]", text):
+            return f", at line {len(text[: found.end()].splitlines())}"
+    return ""
 
 
 def given_with(kit: Kit, counted: list[str]) -> list[str]:

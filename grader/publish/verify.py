@@ -76,8 +76,8 @@ def _exercise(exercise: Exercise) -> Iterator[str]:
         yield f'{exercise.name} needs a tolerance such as Tolerance("why", relative=1e-9).'
     if not exercise.examples or not exercise.fresh:
         yield f"{exercise.name} needs both examples and a generator of fresh inputs."
-    if not isinstance(exercise.points, int) or exercise.points < 1:
-        yield f"{exercise.name} needs a whole number of points, 1 or more."
+    if not isinstance(exercise.points, int) or exercise.points < 0:
+        yield f"{exercise.name} needs a whole number of points, 0 or more."
     for what, names in [
         ("edges with one title", [edge.title for edge in exercise.edges]),
         ("mistakes with one id", [mistake.id for mistake in exercise.mistakes]),

@@ -142,13 +142,15 @@ def for_lessons(results: Results, names: list[str] | None) -> list[LearnerResult
         }
         handed_in = any(lesson.file or lesson.id in adjusted for lesson in lessons)
         part = learner_result(learner.id, lessons, [], handed_in)
+        if learner.status == "excused" or all(x.status == "excused" for x in part.exercises):
+            part.status, part.score = "excused", None
         for field in ("lessons", "status", "score", "max_score"):
             setattr(learner, field, getattr(part, field))
     return results.learners
 
 
 def fill(book: Gradebook, learners: list[LearnerResult], platform: str) -> Filled:
-    """Only those with a total get a row, so no grade in the gradebook is ever blanked."""
+    """Only a total, or Canvas's EX, gets a row, so no grade in the gradebook is ever blanked."""
     written: dict[int, str] = {}
     left_out, advice = [], "Is it the right course?"
     for learner, places in zip(learners, _places(book, learners, platform)):
@@ -159,14 +161,19 @@ def fill(book: Gradebook, learners: list[LearnerResult], platform: str) -> Fille
                 "Canvas hides who is who while an assignment is graded anonymously. Turn that off, "
                 "download the submissions again, and grade them into a new folder."
             )
-        elif learner.score is None:
+        elif learner.score is None and (learner.status, platform) != ("excused", "canvas"):
             left_out.append(f"{learner.id} ({learner.status.replace('_', ' ')})")
+        elif learner.score is not None and not learner.max_score:
+            left_out.append(f"{learner.id} (no points to earn)")
+            advice = "Give an exercise some points in the settings."
         elif not free:
             left_out.append(f"{learner.id} (no row of their own in the gradebook)")
         else:
             for at in free:
                 if (row := book.rows[at]).cells[book.grade].strip().upper() == "EX":
                     left_out.append(f"{learner.id} (excused)")
+                elif learner.score is None:
+                    written[at] = "EX"
                 else:
                     written[at] = _scaled(learner.score / learner.max_score, row.maximum)
     return Filled(_upload(book, written), len(written), left_out, advice)

@@ -23,5 +23,10 @@ def one_line(text: str) -> str:
     return printable(text).replace("\n", r"\n").replace("\t", " ")
 
 
+def some_of(names: list[str], most: int = 10) -> str:
+    more = f", and {len(names) - most} more" if names[most:] else ""
+    return ", ".join(names[:most]) + more
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"

@@ -64,7 +64,7 @@ def test_it_survives_regrading_is_made_once_and_shows_everywhere(course):
         ("007,most_likly,1,", "Did you mean most_likely"),
         ("007,most_likely,11,", "from 0 to 10"),
         ("007,total,8.5,", "whole points"),
-        ("007,total,-2,", "whole points"),
+        ("007,total,-2.5,", "whole points"),
         ("007,total,10%,", "minus sign"),
         ("007,softmax,1,", "not graded here"),
         ("007,total,1,\n007,total,2,", "line 3"),

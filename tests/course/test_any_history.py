@@ -72,12 +72,12 @@ class Course(RuleBasedStateMachine):
         rows = dict.fromkeys(self.roster, (None, False, False))
         for id in {self.uploads[number][0] for number in self.seen}:
             own = [self.uploads[n][1:] for n in sorted(self.seen) if self.uploads[n][0] == id]
-            counting = {
-                lesson: (WORTH[kind], late)
-                for kinds, late in own
-                for lesson, kind in kinds.items()
-                if kind != "stub" and lesson in self.lessons
-            }
+            counting = {}
+            for kinds, late in own:
+                for lesson, kind in kinds.items():
+                    if kind != "stub" and lesson in self.lessons:
+                        was_on_time = counting.get(lesson) == (WORTH[kind], False)
+                        counting[lesson] = WORTH[kind], late and not was_on_time
             scores = [score for score, _ in counting.values()]
             score = None if None in scores else sum(scores) // (2 if id in self.penalised else 1)
             late = any(late for _, late in counting.values()) if counting else own[-1][1]

@@ -111,11 +111,11 @@ def test_two_copies_wait_for_a_pick_and_later_work_is_flagged(run):
     assert "later attempt" in run.doubts("a")
 
 
-def test_an_override_that_lowers_mended_work_is_flagged(run):
+def test_an_override_does_not_lower_mended_work_and_is_flagged(run):
     write(run.out, {"adjustments.csv": f"{HEADER}a,vocabulary,5,half credit"})
     assert (run({ONE: WRONG}, 1), run.doubts("a")) == ("a:25/30", "")
-    run({ONE: FIRST})
-    assert "from 10 to 5" in run.doubts("a")
+    assert run({ONE: FIRST}) == "a:30/30"
+    assert "Later work earns 10" in run.doubts("a")
 
 
 def test_a_mended_lesson_mends_those_that_import_it(run):
