@@ -41,14 +41,14 @@ def distribution(results: Results) -> list[int]:
 
 
 def hardest(results: Results) -> list[Difficulty]:
-    """After those that cost points come those that were only left out."""
+    """After those that cost points come those that nobody tried."""
     present = (x.exercises for x in results.learners if x.status not in ("missing", "excused"))
     found = []
     for column in zip(*present):
         due = [one for one in column if one.score is not None and one.status != "excused"]
         shares = [_share(one) for one in due if one.status not in UNTRIED]
         share, untried = sum(shares) / len(shares) if shares else 1, len(due) - len(shares)
-        if share < 1 or untried:
+        if share < 1 or (untried and not shares):
             found.append(Difficulty(column[0].name, share, shares.count(1), len(shares), untried))
     return sorted(found, key=lambda one: (one.share, -one.untried))[:TOP]
 
