@@ -11,16 +11,9 @@ from grader.course.handins import FACTS, PLAIN_NAME, Stored, coded_name
 from grader.course.marking import Dossier
 from grader.judge.cache import Cache
 from grader.reports.insights import looks_by_learner, own_looks
+from grader.reports.learner_pages import LOOKS, AttemptRow, both_pages, looks_section, separated
 from grader.reports.listings import listings
-from grader.reports.pages import (
-    GENERATOR,
-    LOOKS,
-    AttemptRow,
-    feedback_page,
-    instructor_page,
-    looks_section,
-    overview_page,
-)
+from grader.reports.pages import GENERATOR, overview_page
 from grader.reports.tables import grades_csv, junit_suite, junit_xml
 from grader.result import LearnerResult, Results
 from grader.writing import holds, replace_file, update_file
@@ -35,18 +28,20 @@ class Outputs:
 
     def __init__(self, folder: Path, ids: list[str], cache: Cache) -> None:
         self._folder, self._cache, self._pages = folder, cache, page_names(ids)
+        self._feedback, self._instructor = folder / FEEDBACK, folder / INSTRUCTOR
         self._looks: dict[str, bytes] = {}
         """What each instructor's page now gives as the reasons for a look."""
-        update_file(folder / INSTRUCTOR / ".gitignore", IGNORE_ALL)
+        update_file(self._instructor / ".gitignore", IGNORE_ALL)
 
     def add(self, dossier: Dossier) -> LearnerResult:
         learner, name = dossier.result, self._pages[dossier.result.id]
         code = listings(learner, dossier.submission)
-        update_file(self._folder / FEEDBACK / name, self._cache.view(feedback_page, learner, code))
         attempts = [_row(one, one in dossier.counting) for one in dossier.attempts]
-        page = self._cache.view(instructor_page, learner, code, dossier.withheld, attempts, name)
-        head, _, tail = page.split(LOOKS)
-        path, there = self._folder / INSTRUCTOR / name, []
+        both = self._cache.view(both_pages, learner, code, dossier.withheld, attempts, name)
+        feedback, instructors = separated(both)
+        update_file(self._feedback / name, feedback)
+        head, _, tail = instructors.split(LOOKS)
+        path, there = self._instructor / name, []
         with suppress(OSError):
             there = path.read_bytes().split(LOOKS)
         if there[::2] != [head, tail]:
@@ -74,7 +69,7 @@ class Outputs:
         looks = looks_by_learner(results)
         for id, written in self._looks.items():
             if (section := looks_section(looks.get(id, []))) != written:
-                path = self._folder / INSTRUCTOR / self._pages[id]
+                path = self._instructor / self._pages[id]
                 head, *_, tail = path.read_bytes().split(LOOKS)
                 replace_file(path, LOOKS.join([head, section, tail]))
 
@@ -82,7 +77,7 @@ class Outputs:
         """Names are compared without case, as some file systems do."""
         ours = set(self._pages.values())
         by_lower = {name.lower(): name for name in ours}
-        for folder in (self._folder / FEEDBACK, self._folder / INSTRUCTOR):
+        for folder in (self._feedback, self._instructor):
             for name in set(os.listdir(folder)) - ours:
                 path, twin = folder / name, by_lower.get(name.lower())
                 if not name.endswith(".html") or (twin and path.samefile(folder / twin)):

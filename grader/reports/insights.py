@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from grader.reports.terminal import UNTRIED, remedy
-from grader.result import ExerciseResult, LearnerResult, Results
+from grader.result import ExerciseResult, LearnerResult, LessonResult, Results
 
 TOP = 10
 BANDS = 10
@@ -43,14 +43,20 @@ def distribution(results: Results) -> list[int]:
 def hardest(results: Results) -> list[Difficulty]:
     """After those that cost points come those that nobody tried."""
     present = (x.exercises for x in results.learners if x.status not in ("missing", "excused"))
+    names = (_name(x, one) for x in results.learners[0].lessons for one in x.exercises)
     found = []
-    for column in zip(*present):
+    for name, column in zip(names, zip(*present)):
         due = [one for one in column if one.score is not None and one.status != "excused"]
         shares = [_share(one) for one in due if one.status not in UNTRIED]
         share, untried = sum(shares) / len(shares) if shares else 1, len(due) - len(shares)
         if share < 1 or (untried and not shares):
-            found.append(Difficulty(column[0].name, share, shares.count(1), len(shares), untried))
+            found.append(Difficulty(name, share, shares.count(1), len(shares), untried))
     return sorted(found, key=lambda one: (one.share, -one.untried))[:TOP]
+
+
+def _name(lesson: LessonResult, exercise: ExerciseResult) -> str:
+    """Every lesson numbers its questions from 1."""
+    return f"{lesson.id}.{exercise.name}" if exercise.question else exercise.name
 
 
 def _share(exercise: ExerciseResult) -> float:
@@ -77,13 +83,11 @@ def common_mistakes(results: Results) -> list[CommonMistake]:
 def own_looks(learner: LearnerResult) -> list[str]:
     """The reasons for a look that do not depend on the rest of the class."""
     ungraded = defaultdict(list)
-    for one in learner.exercises if learner.status == "needs_review" else ():
-        if one.status == "ungraded":
-            ungraded[one.message].append(one.name)
-    reasons = [
-        f"{_some(names)}: {why or 'Not marked yet.'} {remedy(why)}".rstrip()
-        for why, names in ungraded.items()
-    ]
+    for lesson in learner.lessons if learner.status == "needs_review" else ():
+        for one in lesson.exercises:
+            if one.status == "ungraded":
+                ungraded[one.message].append(_name(lesson, one))
+    reasons = [f"{_some(names)}: {why} {remedy(why)}".rstrip() for why, names in ungraded.items()]
     return [*reasons, *learner.doubts]
 
 

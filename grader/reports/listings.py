@@ -28,7 +28,7 @@ def listings(learner: LearnerResult, submission: Submission) -> dict[str, list[L
         for lesson in learner.lessons
         if (source := submission.modules.get(lesson.id))
         for exercise in lesson.exercises
-        if is_explained(exercise) and not exercise.question
+        if is_explained(exercise) and not exercise.question and exercise.status != "ungraded"
     }
 
 

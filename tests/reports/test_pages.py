@@ -7,13 +7,18 @@ from urllib.parse import unquote
 
 import pytest
 from misbehaving import RIGHT, inside
+from msgspec.structs import replace
 from support import KIT, PROBABILITIES, grade, program, results_in, solved, with_code, write
 
+from grader.course.marking import Dossier
+from grader.course.outputs import Outputs
 from grader.diagnose.wording import HIDDEN, STOPPED
 from grader.intake.matching import IN_SOLUTIONS
+from grader.judge.cache import Cache
 from grader.reports import insights
+from grader.reports.learner_pages import both_pages, separated
 from grader.reports.listings import listings
-from grader.reports.pages import feedback_page, overview_page
+from grader.reports.pages import overview_page
 from grader.reports.terminal import as_text, explanation, remedy
 from grader.result import ExerciseResult, Results, Suspect, learner_result, lesson_result
 from grader.runtime.failures import ADVICE
@@ -135,7 +140,8 @@ def learner(id, *exercises):
 )
 def test_a_verdict_never_contradicts_its_points(one, words):
     assert words in as_text(explanation(None, one))
-    assert words in feedback_page(learner("a", one), {})
+    pages = separated(both_pages(learner("a", one), {}, {}, [], "a.html").encode())
+    assert [words in page.decode() for page in pages] == [True, True]
 
 
 def test_hardest_counts_those_who_tried_apart():
@@ -159,3 +165,13 @@ def test_a_listing_keeps_line_numbers_and_finds_a_helper_in_another_cell():
     own, helper = listings(result, Submission(id="a", modules={"one": source}))["one.f"]
     assert [number for number, _ in own.lines] == [2, 3, 6, 7]
     assert (helper.place, helper.suspect, len(helper.lines)) == ("one.ipynb, cell 1", 2, 2)
+
+
+def test_a_reason_that_needs_the_whole_class_reaches_the_page_and_leaves_it(tmp_path):
+    one, page = learner("a", exercise("passed", 10)), tmp_path / "instructor/a.html"
+    dossier = Dossier(one, Submission(id="a"), [], [], {})
+    for doubts in (["Found late."], []):
+        outputs = Outputs(tmp_path, ["a"], Cache(KIT))
+        outputs.add(dossier)
+        outputs.finish(Results(seed=1, learners=[replace(one, doubts=doubts)]))
+        assert ("Found late." in text_of(page)) == bool(doubts)
