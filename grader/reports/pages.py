@@ -27,6 +27,11 @@ TEMPLATES = Path(__file__).with_name("templates")
 GENERATOR = Markup('<meta name="generator" content="lmkata">')
 
 
+def quiz_files(quiz: object, code: str) -> list[str]:
+    """The sheets to print, and their key."""
+    return [template(name).render(quiz=quiz, code=code) for name in ("quiz.html", "quiz_key.html")]
+
+
 def overview_page(results: Results, pages: dict[str, str]) -> str:
     """`pages` names each learner's feedback page."""
     script = (TEMPLATES / "report.js").read_text("utf-8")
