@@ -109,12 +109,15 @@ def gradebook(options: Namespace) -> None:
     if options.out and target.exists():
         raise BadInput(f"{target} exists already. Remove it, or choose another --out.")
     results, remarks = run_class(Request(options.results, sandbox=options.confined), with_progress)
+    try:
+        learners = gradebooks.for_lessons(results, options.lessons)
+        filled = gradebooks.fill(book, learners, options.platform)
+        if not filled.written:
+            raise BadInput(f"There is no grade to write: {filled.left_out[0]}. {filled.advice}")
+        replace_file(target, filled.content)
+    except BadInput as error:  # the folder was marked, and no later run lists these changes
+        raise BadInput("\n".join([str(error), *remarks[1:]])) from error
     show(remark_lines(remarks[1:]))  # the lessons are named below
-    learners = gradebooks.for_lessons(results, options.lessons)
-    filled = gradebooks.fill(book, learners, options.platform)
-    if not filled.written:
-        raise BadInput(f"There is no grade to write: {filled.left_out[0]}. {filled.advice}")
-    replace_file(target, filled.content)
     if left_out := filled.left_out:
         more = f", and {len(left_out) - LISTED} more" if left_out[LISTED:] else ""
         say(f"Left as they are in the gradebook: {', '.join(left_out[:LISTED])}{more}.")
