@@ -72,6 +72,8 @@ class Dossier(NamedTuple):
     counting: list[Stored]
     withheld: dict[str, Withheld]
     """By `lesson.exercise`. It is for the instructor's page, and the result has none of it."""
+    late: frozenset[str] = frozenset()
+    """The attempts that are late, once extensions are allowed for."""
 
 
 @dataclass
@@ -211,7 +213,7 @@ class Marking:
         grounds = grounds_of(stages, rules)
         apply_policy(stages, rules)
         self.snapshot.add(dossier.result, grounds)
-        return dossier
+        return dossier._replace(late=frozenset(x for x, late in zip(names, lateness) if late.days))
 
     def _earned(self, task: Task, may_count: bool) -> Dossier:
         learner, submission, counting = task[:3]

@@ -36,7 +36,7 @@ class Outputs:
     def add(self, dossier: Dossier) -> LearnerResult:
         learner, name = dossier.result, self._pages[dossier.result.id]
         code = listings(learner, dossier.submission)
-        attempts = [_row(one, one in dossier.counting) for one in dossier.attempts]
+        attempts = [_row(one, dossier) for one in dossier.attempts]
         both = self._cache.view(both_pages, learner, code, dossier.withheld, attempts, name)
         feedback, instructors = separated(both)
         update_file(self._feedback / name, feedback)
@@ -93,10 +93,11 @@ def page_names(ids: list[str]) -> dict[str, str]:
     return {id: f"{id if id in plain else coded_name(id)}.html" for id in ids}
 
 
-def _row(attempt: Stored, counts: bool) -> AttemptRow:
+def _row(attempt: Stored, dossier: Dossier) -> AttemptRow:
     *_, owner, name = attempt.folder.split(os.sep)
     kept = sorted(set(os.listdir(attempt.folder)) - {FACTS})
     files = [(file, attempt.paths.get(file, file)) for file in kept]
     unread = [f"{path} {why}" for path, why in attempt.unreadable]
     unread += [attempt.refusal] * bool(attempt.refusal)
-    return AttemptRow(owner, name, attempt.time, attempt.late, counts, files, unread)
+    late, counts = name in dossier.late, attempt in dossier.counting
+    return AttemptRow(owner, name, attempt.time, late, counts, files, unread)

@@ -40,7 +40,7 @@ def grades_csv(results: Results) -> bytes:
     return file.getvalue().encode("utf-8-sig")  # Excel needs the mark to read accents
 
 
-def adjustment_row(learner: str, exercise: str, value: int, attempt: str) -> str:
+def adjustment_row(learner: str, exercise: str, value: int | str, attempt: str) -> str:
     """A line for adjustments.csv."""
     file = io.StringIO()
     csv.writer(file).writerow([as_cell(learner), exercise, value, "On appeal", attempt])

@@ -175,3 +175,17 @@ def test_a_reason_that_needs_the_whole_class_reaches_the_page_and_leaves_it(tmp_
         outputs.add(dossier)
         outputs.finish(Results(seed=1, learners=[replace(one, doubts=doubts)]))
         assert ("Found late." in text_of(page)) == bool(doubts)
+
+
+def test_an_attempt_is_shown_as_late_by_the_rule_and_not_by_the_flag_alone(tmp_path):
+    write(
+        tmp_path,
+        solved(PROBABILITIES, folder="class/a/") | solved(PROBABILITIES, folder="class/b/"),
+    )
+    write(tmp_path, {"out/adjustments.csv": "learner,exercise,value\na,late,2 days\n"})
+    write(tmp_path, {"course.toml": "[late]\nper_day = 10\n"})
+    grade("class", "class", "--out", "out", "-l", 2, "--settings", "course.toml", cwd=tmp_path)
+    assert [">late<" in text_of(tmp_path / f"out/instructor/{x}.html") for x in "ab"] == [
+        True,
+        False,
+    ]
