@@ -23,6 +23,8 @@ class FailingCall(Struct, kw_only=True, omit_defaults=True):
     """Where in `actual` the first difference is."""
     traceback: list[str] = []
     printed: str = ""
+    steps: str = ""
+    """How far the function agrees with the reference, in words."""
     pointer: list[str] = []
     """Where the suspect line is, the line itself, and marks under the part to look at."""
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 
 from grader.diagnose.mistakes import SECONDS, from_catalogue, name_mistake
 from grader.diagnose.show import brief, call_text
+from grader.diagnose.steps import first_parting
 from grader.diagnose.suspect import mending_edit
 from grader.diagnose.wording import failing_call, pointer, verdict
 from grader.judge.earlier import Dependencies, StandInWorker
@@ -94,6 +95,15 @@ class Explainer:
             result.suspect, call.pointer = self._suspect(edit.spot), pointer(edit.spot)
             if isinstance(result.withheld, Withheld):
                 result.withheld.edit = edit.new
+        elif (
+            is_allowed
+            and failure.difference
+            and failure.case
+            and (parting := first_parting(run, failure.case))
+        ):
+            call.steps = parting.words
+            if parting.spot:
+                result.suspect, call.pointer = self._suspect(parting.spot), pointer(parting.spot)
 
     def _suspect(self, spot: Spot | None) -> Suspect | None:
         if not spot:

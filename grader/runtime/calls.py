@@ -18,7 +18,8 @@ import numpy as np
 from grader.runtime.arguments import Arguments
 from grader.runtime.editing import try_edits
 from grader.runtime.failures import FindLine, Looping, describe
-from grader.runtime.messages import ENCODER, Outcome, Probe, Raised, TryEdits
+from grader.runtime.messages import ENCODER, Follow, Outcome, Probe, Raised, TryEdits
+from grader.runtime.steps import follow
 from grader.runtime.wire import NotPlain, encode
 
 # After one of these, the remaining cases would only repeat it, and slowly.
@@ -158,6 +159,8 @@ def _call(
         return encode(function(*arguments.args, **arguments.kwargs))
     if isinstance(probe, TryEdits):
         return ENCODER.encode(try_edits(function, packed, probe))
+    if isinstance(probe, Follow):
+        return ENCODER.encode(follow(function, packed, probe.exercises))
 
     def enter(frame: FrameType, *_: Any) -> Any:
         lines = count()  # for each call apart, so that the one that loops is the one stopped

@@ -93,7 +93,7 @@ class Editor:
         if self._codes is None:
             arguments = Arguments(packed)
             keys = [*_key_sets([*arguments.args, *arguments.kwargs.values()])]
-            nodes = {own: node for own in self._functions if (node := _definition(own))}
+            nodes = {own: node for own in self._functions if (node := definition(own))}
             self._codes = {own: self._compile(own, node, keys) for own, node in nodes.items()}
 
     def run(self, number: int, arguments: Arguments, most_steps: int) -> bytes:
@@ -236,7 +236,7 @@ def _switch(number: int) -> ast.expr:
     return ast.Compare(name, [ast.Eq()], [ast.Constant(number, **place)], **place)
 
 
-def _definition(function: FunctionType) -> ast.FunctionDef | None:
+def definition(function: FunctionType) -> ast.FunctionDef | None:
     """Its syntax tree, with the lines and columns that it has in its file."""
     code = function.__code__
     lines = linecache.getlines(code.co_filename)[code.co_firstlineno - 1 :]

@@ -14,6 +14,7 @@ MAX_TEXT = 400
 MAX_CASES = 1000
 
 Text = Annotated[str, Meta(max_length=MAX_TEXT)]
+Signature = tuple[tuple[int, ...], float]
 Lines = Annotated[list[Text], Meta(max_length=20)]
 ENCODER = msgspec.msgpack.Encoder()
 
@@ -63,7 +64,13 @@ class TryEdits(Struct, tag=True):
     describe: bool = False
 
 
-Probe = StopLoops | TryEdits
+class Follow(Struct, tag=True):
+    """Follow the call, and its calls of these exercises. The value is a list of Steps."""
+
+    exercises: list[str]
+
+
+Probe = StopLoops | TryEdits | Follow
 """A way to run a call that serves only to explain it."""
 
 
@@ -98,6 +105,18 @@ class Edited(Struct):
     by_value: dict[bytes, list[int]]
     """The numbers of the edits that gave each encoded result."""
     edits: list[Edit]
+
+
+class Step(Struct):
+    """A variable that was set, an exercise that was called, or with no name, the result."""
+
+    spot: Spot
+    name: Text
+    values: list[Signature]
+    """The one value, or a call's arguments."""
+    inputs: list[int]
+    """The steps that set the variables which its statement reads."""
+    is_call: bool
 
 
 class Raised(Struct, frozen=True):
