@@ -7,10 +7,11 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from grader.diagnose.explain import Explainer
+from grader.diagnose.explain import Explainer, widens_float32
 from grader.diagnose.wording import (
     BEGUN,
     NOTHING_TO_SHOW,
+    WIDENS,
     about_stand_ins,
     add_notebook_advice,
     result_of,
@@ -217,7 +218,14 @@ class _Grading:
         source, unusable = self.submission.modules.get(id), self.submission.unusable.get(id)
         file = source.path if source else unusable.path if unusable else None
         own = [result for exercise, result in results.items() if exercise.lesson == id]
-        return lesson_result(id, file, own, list(self.public.notes.get(file or "", [])))
+        notes = list(self.public.notes.get(file or "", []))
+        passed = (
+            self._marked[x] for x in results if x.lesson == id and self.kit.lesson(id).keeps_float32
+        )
+        runs = (x.public for x in passed if x.result.status == "passed" and not x.replaced)
+        if widening := next((run for run in runs if run and widens_float32(run)), None):
+            notes.append(WIDENS.format(widening.exercise.name))
+        return lesson_result(id, file, own, notes)
 
     def explain(self, exercise: Exercise) -> None:
         marked = self._marked[exercise]

@@ -4,21 +4,24 @@ import hashlib
 import re
 from collections import Counter
 from collections.abc import Callable, Collection
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
+
+import msgspec
 
 from grader.diagnose.mistakes import SECONDS, from_catalogue, name_mistake
 from grader.diagnose.show import brief, call_text
 from grader.diagnose.steps import first_parting
 from grader.diagnose.suspect import mending_edit
-from grader.diagnose.wording import failing_call, pointer, verdict
+from grader.diagnose.wording import failing_call, marks_under, pointer, verdict
 from grader.judge.earlier import Dependencies, StandInWorker
 from grader.judge.run import Failure, Marked, Run, examine
 from grader.kit.base import SMALL, Check
-from grader.kit.declare import Exercise, Mistake
+from grader.kit.declare import UNPUBLISHED, Case, Exercise, Mistake
 from grader.result import ExerciseResult, FailingCall, Suspect, Withheld
 from grader.runners.base import Allowance, Stopped, Worker
-from grader.runtime.messages import Spot, StopLoops
+from grader.runtime.messages import InFloat32, Lines, ShowValues, Spot, StopLoops
+from grader.runtime.wire import encode
 
 LOOPING_LINES = 10_000
 SEARCHES_PER_LESSON = 2  # for the suspect line, so that work that is all wrong stays cheap
@@ -83,6 +86,8 @@ class Explainer:
             return
         if failure.raised:
             result.suspect = self._suspect(failure.raised.spot)
+            if result.failure and failure.case and failure.raised.kind == "exception":
+                _add_values(result.failure, run, failure.case, failure.raised.spot)
         elif result.failure and not failure.stopped:
             self._search(result, result.failure, run, failure)
 
@@ -132,6 +137,24 @@ class Explainer:
     def _passes_with(self, run: Run, replaced: list[Exercise]) -> bool:
         again = self.stand_ins().run(run.exercise, replaced, run.seconds / 3)
         return not again.every_check().failures
+
+
+def _add_values(call: FailingCall, run: Run, case: Case, spot: Spot | None) -> None:
+    """Mark the expression that raised, and say what was in it."""
+    if spot and call.traceback and call.traceback[-1].strip() == spot.text:
+        with suppress(Stopped, msgspec.DecodeError):
+            [outcome] = run.call([case], Allowance(SECONDS), ShowValues())
+            values = msgspec.msgpack.decode(outcome.value, type=Lines)
+            call.traceback = [*call.traceback, marks_under(spot), *(f"    {x}" for x in values)]
+
+
+def widens_float32(run: Run) -> bool:
+    """Whether a function that passes turns float32 into float64."""
+    with suppress(Stopped):
+        cases = run.kit.check(run.exercise, 0).cases
+        case = next((x for x in cases if x.published is UNPUBLISHED), cases[0])
+        return run.call([case], Allowance(SECONDS), InFloat32())[0].value == encode(True)
+    return False
 
 
 def _in_our_words(result: ExerciseResult, run: Run) -> None:

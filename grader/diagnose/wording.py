@@ -28,6 +28,11 @@ HIDDEN: dict[Status, str] = {
 }
 SELDOM = "It passes the public cases and most hidden ones, but fails on a few of those."
 STATES = {"todo": "not written yet", "missing": "missing", "ungraded": "not graded"}
+WIDENS = (
+    "{0} turns float32 into float64. That costs no points, but makes a real model many times "
+    "slower. Look, there or in what it calls, for a numpy number such as np.sqrt(2), which "
+    "math.sqrt(2) avoids, or for a new array that is given no dtype."
+)
 STOPPED = {
     "slow": "It did not finish within {seconds:g} s of CPU time. Look for a loop that never ends.",
     "asleep": "It did not finish within {seconds:g} s, and may have slept or waited. Look for a "
@@ -186,5 +191,8 @@ def failing_call(failure: Failure, call: str, output: int) -> FailingCall:
 
 
 def pointer(spot: Spot) -> list[str]:
-    marks = " " * spot.start + "^" * max(1, spot.end - spot.start)
-    return [f"Look at {spot.file}, line {spot.line}:", f"    {spot.text}", f"    {marks}"]
+    return [f"Look at {spot.file}, line {spot.line}:", f"    {spot.text}", marks_under(spot)]
+
+
+def marks_under(spot: Spot) -> str:
+    return " " * (4 + spot.start) + "^" * max(1, spot.end - spot.start)

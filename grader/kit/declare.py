@@ -137,6 +137,8 @@ class Lesson:
     answers: Sequence[str] = ()
     builds_on: Sequence[str] = ()
     provided: Sequence[str] = ()
+    keeps_float32: bool = False
+    """Whether to tell a learner, at no cost in points, when float32 comes back as float64."""
     id: str = field(default="", init=False)
     exercises: list[Exercise] = field(default_factory=list, init=False)
     questions: Sequence[Question] = field(default=(), init=False)

@@ -7,19 +7,16 @@ import io
 import sys
 import threading
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import count
-from types import FrameType
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from grader.runtime.arguments import Arguments
-from grader.runtime.editing import try_edits
-from grader.runtime.failures import FindLine, Looping, describe
-from grader.runtime.messages import ENCODER, Follow, Outcome, Probe, Raised, TryEdits
-from grader.runtime.steps import follow
+from grader.runtime.failures import FindLine, describe
+from grader.runtime.messages import Outcome, Probe, Raised
+from grader.runtime.probes import run_probe
 from grader.runtime.wire import NotPlain, encode
 
 # After one of these, the remaining cases would only repeat it, and slowly.
@@ -134,7 +131,10 @@ def run_cases(
         for packed in cases:
             arguments = Arguments(packed)
             try:
-                value = _call(function, arguments, packed, find_line, probe)
+                if probe:
+                    value = run_probe(probe, function, packed, find_line)
+                else:
+                    value = encode(function(*arguments.args, **arguments.kwargs))
                 outcome = Outcome(value, None, printed.take(), arguments.first_changed())
             except NotPlain as error:
                 outcome = Outcome(raised=Raised("unusable", message=f"Its result is {error}."))
@@ -146,34 +146,3 @@ def run_cases(
             if outcome.raised and outcome.raised.name in FINAL:
                 break
     return outcomes + outcomes[-1:] * (len(cases) - len(outcomes))
-
-
-def _call(
-    function: Callable[..., Any],
-    arguments: Arguments,
-    packed: bytes,
-    find_line: FindLine,
-    probe: Probe | None,
-) -> bytes:
-    if probe is None:
-        return encode(function(*arguments.args, **arguments.kwargs))
-    if isinstance(probe, TryEdits):
-        return ENCODER.encode(try_edits(function, packed, probe))
-    if isinstance(probe, Follow):
-        return ENCODER.encode(follow(function, packed, probe.exercises))
-
-    def enter(frame: FrameType, *_: Any) -> Any:
-        lines = count()  # for each call apart, so that the one that loops is the one stopped
-
-        def step(*_: Any) -> Any:
-            if next(lines) > probe.lines:
-                raise Looping
-            return step
-
-        return step if find_line(frame.f_code.co_filename, 1) else None
-
-    sys.settrace(enter)
-    try:
-        return encode(function(*arguments.args, **arguments.kwargs))
-    finally:
-        sys.settrace(None)

@@ -60,7 +60,7 @@ def describe(error: BaseException, find_line: FindLine) -> Raised:
         return Raised(
             cause.kind, cause.name, cause.message, (lines + cause.traceback)[-12:], cause.spot
         )
-    where = _last_own_spot(error.__traceback__, find_line)
+    where = spot_of(last) if (last := last_own_frame(error, find_line)) else None
     if isinstance(error, Looping):
         return Raised("looping", traceback=lines, spot=where)
     if isinstance(error, NotImplementedError) and frames:
@@ -68,14 +68,16 @@ def describe(error: BaseException, find_line: FindLine) -> Raised:
     return Raised("exception", clip(type(error).__name__, 80), _words(error), lines, where)
 
 
-def _last_own_spot(traceback: TracebackType | None, find_line: FindLine) -> Spot | None:
-    last = None
+def last_own_frame(error: BaseException, find_line: FindLine) -> TracebackType | None:
+    last, traceback = None, error.__traceback__
     while traceback:
         if find_line(traceback.tb_frame.f_code.co_filename, 1):
             last = traceback
         traceback = traceback.tb_next
-    if not last:
-        return None
+    return last
+
+
+def spot_of(last: TracebackType) -> Spot:
     code = last.tb_frame.f_code
     first_line, last_line, start, end = next(islice(code.co_positions(), last.tb_lasti // 2, None))
     return spot(

@@ -70,7 +70,15 @@ class Follow(Struct, tag=True):
     exercises: list[str]
 
 
-Probe = StopLoops | TryEdits | Follow
+class ShowValues(Struct, tag=True):
+    """Describe the values in the expression that raises. The value is a list of lines."""
+
+
+class InFloat32(Struct, tag=True):
+    """Give it float32 arrays. The value says whether a float64 one comes back."""
+
+
+Probe = StopLoops | TryEdits | Follow | ShowValues | InFloat32
 """A way to run a call that serves only to explain it."""
 
 

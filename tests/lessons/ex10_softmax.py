@@ -21,6 +21,7 @@ lesson = Lesson(
         'Nearly what it expects after "cat", so mostly "sat", even if it never saw "dog sat". '
         'A table cannot: its rows share nothing, and what it counts for "cat" stays there.',
     ],
+    keeps_float32=True,
 )
 
 # The words are "the", "cat", "sat" and "mat"; each list has a row for each.

@@ -32,6 +32,7 @@ lesson = Lesson(
     ],
     builds_on=["ex10_softmax"],
     provided=["erf", "split_heads"],
+    keeps_float32=True,
 )
 
 

@@ -21,6 +21,7 @@ lesson = Lesson(
     ],
     builds_on=["ex10_softmax", "ex16_fill_mask"],
     provided=["empty_cache"],
+    keeps_float32=True,
 )
 
 causal_mask = Exercise(
