@@ -214,6 +214,8 @@ def failing_call(failure: FailingCall) -> Iterator[Line]:
         yield Line(f"    got       {one_line(failure.actual)}", "red")
     if failure.column is not None:
         yield Line(f"{' ' * (14 + failure.column)}^", "red")
+    if failure.steps:
+        yield from (Line(), *wrapped(failure.steps, "    "))
     for lines in filter(None, (failure.traceback, failure.pointer)):
         yield Line()
         yield from (Line(f"    {one_line(line)}") for line in lines)
