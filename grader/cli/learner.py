@@ -3,7 +3,7 @@
 import shlex
 import sys
 from argparse import Namespace
-from contextlib import suppress
+from contextlib import chdir, suppress
 from pathlib import Path
 
 import msgspec
@@ -12,15 +12,10 @@ from grader.cli.console import say, show
 from grader.errors import BadInput
 from grader.grading import grade, show_none
 from grader.intake.attempts import attempt_at, work_in
-from grader.kit.base import Kit
+from grader.kit.base import Kit, aliases
+from grader.kit.declare import Exercise
 from grader.kit.locate import open_kit, read_settings
-from grader.learner.guidance import (
-    earlier_work,
-    learner_report,
-    next_exercise,
-    next_hint,
-    read_work,
-)
+from grader.learner.guidance import earlier_work, learner_report, next_exercise, read_work
 from grader.learner.workspace import (
     EXERCISES,
     Upkeep,
@@ -34,6 +29,7 @@ from grader.reports.terminal import Line, all_failures, next_to_do
 from grader.reports.text import counted
 from grader.result import LearnerResult, Results
 from grader.runners.base import require_confinement
+from grader.submission import Submission
 
 STUCK = "Stuck? Run `grade hint {name}`."
 
@@ -95,17 +91,45 @@ def watch(options: Namespace) -> None:
 
 
 def hint(options: Namespace) -> None:
+    from grader.learner.hints import next_hint
+
     kit = _kit(options)
-    workspace = find_workspace(kit)
-    if options.exercise:
-        show(next_hint(workspace, kit.exercise(options.exercise)))
-        return
-    work, ids = work_in(workspace).read(kit), kit.select(options.lessons)
-    learner = grade(work, kit, options.runner, ids, shown=show_none)
-    if exercise := next_exercise(kit, learner, earlier_work(learner, work, kit, options.runner)):
-        show(next_hint(workspace, exercise))
+    workspace, work, exercise = _chosen(options, kit)
+    if exercise:
+        show(next_hint(workspace, work, kit, options.runner, exercise))
     else:
         say("Everything passes. To read an exercise's hints anyway, name it.")
+
+
+def _chosen(options: Namespace, kit: Kit) -> tuple[Path, Submission, Exercise | None]:
+    """The exercise that is named, or the next to do in a lesson, at a path or in the workspace."""
+    name, ids = options.exercise or "", kit.select(options.lessons)
+    is_exercise = any(name.rpartition(".")[2] in names for names in kit.exercise_names.values())
+    if name and not is_exercise and (path := Path(name).resolve()).exists():
+        with chdir(path if path.is_dir() else path.parent):
+            workspace = find_workspace(kit)
+        if options.sandbox and not is_own_work(path, kit):
+            require_confinement(options.runner)
+        work, name = work_in(workspace).read(kit), ""
+        if path.is_file():
+            ids = [id for id, one in work.modules.items() if workspace / one.path == path]
+            if not (ids := [id for id in ids if id in kit.ids]):
+                raise BadInput(f"{options.exercise} holds no lesson of {workspace}.")
+    else:
+        workspace = find_workspace(kit)
+        work = work_in(workspace).read(kit)
+    if name and not is_exercise and _means_a_lesson(name, kit):
+        ids = [kit.lesson_id(name)]
+    elif name:
+        return workspace, work, kit.exercise(name)
+    learner = grade(work, kit, options.runner, ids, shown=show_none)
+    earlier = None if options.exercise else earlier_work(learner, work, kit, options.runner)
+    return workspace, work, next_exercise(kit, learner, earlier)
+
+
+def _means_a_lesson(name: str, kit: Kit) -> bool:
+    known = {alias for id in kit.ids for alias in aliases(id)}
+    return name.isdigit() or name.lower() in known or name.endswith((".py", ".ipynb"))
 
 
 def compare(options: Namespace) -> None:

@@ -119,8 +119,8 @@ def _watch(parser: ArgumentParser) -> None:
 
 
 def _hint(parser: ArgumentParser) -> None:
-    """Show a hint, and one more each time."""
-    parser.add_argument("exercise", nargs="?", metavar="EXERCISE", help="default: the next to do")
+    """Show one more hint each time: words, then an edit, a skeleton and the solution's lines."""
+    _exercise(parser)
     _lessons(parser)
     _judging(parser, "learner:hint")
 
@@ -174,6 +174,15 @@ def _kit(parser: ArgumentParser) -> None:
     stubs = actions.add_parser("stubs", help="write exercises/ from solutions/")
     _lessons(stubs)
     _runs(stubs, "author:stubs")
+
+
+def _exercise(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "exercise",
+        nargs="?",
+        metavar="EXERCISE",
+        help="or a lesson or path; default: the next to do",
+    )
 
 
 def _lessons(parser: ArgumentParser) -> None:

@@ -1,6 +1,5 @@
 """Run a learner's function and the reference on the same inputs."""
 
-import ast
 import math
 import textwrap
 from collections.abc import Iterator
@@ -18,6 +17,7 @@ from grader.grading import grade, show_none
 from grader.judge.run import Run, examine
 from grader.kit.base import Kit
 from grader.kit.declare import Case, Exercise
+from grader.learner.solution import solution_lines
 from grader.reports.terminal import WIDTH, Line, folded, wrapped
 from grader.reports.text import one_line
 from grader.runners.base import Allowance, Runner, Stopped, Worker
@@ -47,7 +47,8 @@ def compare(
     if not (source or kit.has_reference):
         yield Line("The reference's source is not in this copy.")
     elif source or grade(work, kit, runner, [exercise], shown=show_none).lessons[0].passed:
-        yield from _reference_source(kit, exercise)
+        yield Line("The reference:", bold=True)
+        yield from (Line(line, "cyan") for line in solution_lines(kit, exercise))
     else:
         yield from wrapped(
             "The reference's source is shown once yours passes. To see it now, add --solution."
@@ -84,25 +85,6 @@ def _on_typed(run: Run, runner: Runner, text: str) -> Iterator[Line]:
     if reference.raised:
         yield Line()
         yield from wrapped("The reference fails on this input. Does the docstring allow it?")
-
-
-def _reference_source(kit: Kit, exercise: Exercise) -> Iterator[Line]:
-    text = kit.solution(exercise.lesson)
-    functions = {n.name: n for n in ast.parse(text).body if isinstance(n, ast.FunctionDef)}
-    used = {node.id for node in ast.walk(functions[exercise.name]) if isinstance(node, ast.Name)}
-    lines = text.split("\n")
-    yield Line("The reference:", bold=True)
-    for name, node in functions.items():
-        if name == exercise.name or (name in used and name.startswith("_")):
-            spec = node.body[0]
-            skipped = (
-                range(spec.lineno, (spec.end_lineno or 0) + 1) if ast.get_docstring(node) else ()
-            )
-            numbers = (
-                n for n in range(node.lineno, (node.end_lineno or 0) + 1) if n not in skipped
-            )
-            yield Line()
-            yield from (Line(lines[number - 1], "cyan") for number in numbers)
 
 
 def _typed_case(text: str, exercise: Exercise, provided: Any) -> Case:

@@ -1,7 +1,6 @@
-"""What a learner reads after a check, and the hints that they ask for."""
+"""What a learner reads after a check."""
 
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 from grader.errors import BadInput
 from grader.grading import grade
@@ -9,7 +8,6 @@ from grader.intake.attempts import Attempt
 from grader.kit.base import Kit
 from grader.kit.declare import Exercise
 from grader.kit.questions import open_answers, questions_in
-from grader.learner.workspace import STATE
 from grader.reports.terminal import (
     Line,
     about_limits,
@@ -110,18 +108,3 @@ def questions_answered(kit: Kit, id: str) -> Iterator[Line]:
         yield Line()
         yield from wrapped(question, "     ", "cyan", first=f"  {number}. ")
         yield from wrapped(answer, "     ")
-
-
-def next_hint(workspace: Path, exercise: Exercise) -> Iterator[Line]:
-    """Show the hints given so far, and one more."""
-    folder, count = workspace / STATE / "hints", len(exercise.hints)
-    # An empty file marks each hint that was given, so there is nothing to parse or to damage.
-    marks = [folder / f"{exercise.lesson}.{exercise.name}.{number}" for number in range(count)]
-    given = min(count, 1 + sum(mark.exists() for mark in marks))
-    folder.mkdir(parents=True, exist_ok=True)
-    yield Line(f"Hint {given} of {count} for {exercise.name}", bold=True)
-    for number, (mark, hint) in enumerate(zip(marks[:given], exercise.hints), 1):
-        mark.touch()
-        yield from wrapped(hint, "     ", "yellow" if number == given else None, f"  {number}. ")
-    if given == count:
-        yield from wrapped(f"That was the last. Now try `grade compare {exercise.name}`.")

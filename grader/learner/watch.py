@@ -13,7 +13,8 @@ from grader.intake.entries import Refused
 from grader.intake.files import files_at
 from grader.judge.cache import Cache
 from grader.kit.base import Kit
-from grader.learner.guidance import earlier_work, learner_report, next_exercise, next_hint
+from grader.learner.guidance import earlier_work, learner_report, next_exercise
+from grader.learner.hints import next_hint
 from grader.reports.terminal import Line, next_to_do
 from grader.result import LearnerResult, learner_result
 from grader.runners.base import Runner
@@ -51,7 +52,7 @@ def watch(
                 print(CLEAR if sys.stdout.isatty() else "\n", end="")
                 show([*lines, Line(), Line(f"Watching for saves. {keys}.", bold=True)])
             elif key == "h" and exercise:
-                show([Line(), *next_hint(workspace, exercise)])
+                show([Line(), *next_hint(workspace, submission, kit, runner, exercise)])
             key = read_key(POLL).lower()
 
 
