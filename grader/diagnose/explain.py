@@ -11,8 +11,8 @@ import msgspec
 
 from grader.diagnose.mistakes import SECONDS, from_catalogue, name_mistake
 from grader.diagnose.show import brief, call_text
-from grader.diagnose.steps import first_parting
-from grader.diagnose.suspect import mending_edit
+from grader.diagnose.steps import first_parting, wrong_part
+from grader.diagnose.suspect import mending_edits
 from grader.diagnose.wording import failing_call, marks_under, pointer, verdict
 from grader.judge.earlier import Dependencies, StandInWorker
 from grader.judge.run import Failure, Marked, Run, examine
@@ -32,6 +32,7 @@ KEPT_STATE = Mistake(
     "the next, such as a global variable or a default argument like {}, or for stray randomness.",
     None,
 )
+EITHER = "Lines {0} and {1} do not fit together: a small change to either one would mend it."
 UNSUITED = (
     "It passes when it calls the reference's {0} in place of yours. Your {0} passes its own "
     "checks, so look at what they leave open, such as a list where an array is needed."
@@ -90,14 +91,25 @@ class Explainer:
                 _add_values(result.failure, run, failure.case, failure.raised.spot)
         elif result.failure and not failure.stopped:
             self._search(result, result.failure, run, failure)
+            if failure.case and failure.difference and not (result.suspect or result.mistake):
+                part = wrong_part(
+                    failure.case.expected,
+                    failure.actual,
+                    failure.difference,
+                    run.exercise.tolerance,
+                )
+                result.failure.steps = f"{result.failure.steps} {part}".strip()
 
     def _search(
         self, result: ExerciseResult, call: FailingCall, run: Run, failure: Failure
     ) -> None:
         self.searches[run.exercise.lesson] += 1
         is_allowed = self.searches[run.exercise.lesson] <= SEARCHES_PER_LESSON
-        if is_allowed and (edit := mending_edit(run, failure)):
+        if is_allowed and (edits := mending_edits(run, failure)):
+            edit, *other = edits
             result.suspect, call.pointer = self._suspect(edit.spot), pointer(edit.spot)
+            for one in other:
+                call.steps = EITHER.format(edit.spot.line, one.spot.line)
             if isinstance(result.withheld, Withheld):
                 result.withheld.edit = edit.new
         elif (

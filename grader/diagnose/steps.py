@@ -12,9 +12,10 @@ from typing import Any, NamedTuple
 import msgspec
 import numpy as np
 
+from grader.judge.compare import Difference, as_array
 from grader.judge.run import Run
 from grader.kit.base import Kit
-from grader.kit.declare import Case, Exercise
+from grader.kit.declare import Case, Exercise, Tolerance
 from grader.runners.base import Allowance, Stopped
 from grader.runtime.arguments import Arguments
 from grader.runtime.calls import isolated
@@ -25,6 +26,7 @@ STEPS = msgspec.msgpack.Decoder(list[Step])
 LARGEST_CASE = 200_000  # bytes, packed
 MOST_VALUES = 3000
 FEW = 4
+SPECIAL = "What is special there?"
 
 
 class Parting(NamedTuple):
@@ -34,6 +36,7 @@ class Parting(NamedTuple):
 
 
 class Reference(NamedTuple):
+    arguments: list[Signature]
     calls: list[Step]
     values: dict[tuple[int, ...], list[float]]
     """Every value on the way to the right answer, also in the functions that it calls, by shape."""
@@ -56,6 +59,32 @@ def first_parting(run: Run, case: Case) -> Parting | None:
     return None
 
 
+def wrong_part(expected: Any, actual: Any, difference: Difference, tolerance: Tolerance) -> str:
+    """Which numbers of an array are wrong, and what they have in common."""
+    for key in difference.path:
+        if not isinstance(expected, np.ndarray):
+            expected, actual = expected[key], actual[key]
+    actual = as_array(actual)
+    if not isinstance(expected, np.ndarray) or actual is None or actual.shape != expected.shape:
+        return ""
+    with np.errstate(all="ignore"):
+        wrong = ~np.isclose(actual, expected, tolerance.relative, tolerance.absolute)
+        if not wrong.any():
+            return ""
+        for name, change in (("an amount", actual - expected), ("a factor", actual / expected)):
+            if expected.shape[-1] > 2 and np.allclose(change, change[..., :1], 1e-8, 0):
+                return f"Each row is off by {name} that is the same all along it."
+    if wrong.all():
+        return "Every number in it is wrong, so look at a step that all of them go through."
+    for axis, name in ((-1, "row"), (0, "column")) if wrong.ndim == 2 else ():
+        if not (lines := wrong.any(axis=axis)).all():
+            numbers = [*map(str, np.flatnonzero(lines))]
+            where = f"{name}s {_listed(numbers)}" if numbers[1:] else f"{name} {numbers[0]}"
+            return f"It is right everywhere but in {where}. {SPECIAL}"
+    places = _listed([str(place.tolist()) for place in np.argwhere(wrong)[:FEW]])
+    return f"Of its {wrong.size} numbers, {wrong.sum()} are wrong, such as {places}. {SPECIAL}"
+
+
 def _parting(run: Run, steps: list[Step], reference: Reference) -> Parting | None:
     """Start from a value that is surely wrong, and go back to where it was made."""
     last, argument = _first_wrong_call(steps, reference.calls) or (steps[-1], 0)
@@ -74,7 +103,10 @@ def _parting(run: Run, steps: list[Step], reference: Reference) -> Parting | Non
     times_set = Counter(step.name for step in steps if not step.is_call)
     inputs = [steps[at] for at in first.inputs]
     is_sure = first is wrong and all(times_set[x.name] == 1 and x.values[0][0] for x in inputs)
-    is_sure = is_sure and (first is last or not reference.has(value))
+    is_copy = any(_same(x.values[0], given) for x in inputs for given in reference.arguments)
+    readers = {x.spot.line for x in steps if any(steps[at] is first for at in x.inputs)}
+    is_only_use = times_set[first.name] == len(readers) == 1 and not value[0]
+    is_sure = is_sure and not is_copy and (first is last or is_only_use or not reference.has(value))
     if last.is_call:
         callee = next(one for one in run.kit.order if one.name == last.name)
         names = [*inspect.signature(run.kit.reference(callee.lesson, callee.name)).parameters]
@@ -154,7 +186,7 @@ def _reference(kit: Kit, exercise: Exercise, case: Case) -> Reference:
             ):
                 shape, total = signature(form)
                 values[shape].append(total)
-    return Reference([step for step in steps if step.is_call], values)
+    return Reference([*map(signature, case.args)], [step for step in steps if step.is_call], values)
 
 
 class _Noting(ast.NodeTransformer):

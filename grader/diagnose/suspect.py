@@ -17,17 +17,17 @@ MOST_SURVIVORS = 24
 BACKSTOP_SECONDS = 1  # the search counts its steps, but cannot see into a call of numpy
 
 
-def mending_edit(run: Run, failure: Failure) -> Edit | None:
-    """A wrong pointer is worse than none, so the best edits must agree on the line."""
+def mending_edits(run: Run, failure: Failure) -> list[Edit]:
+    """The best edit on each of one or two lines. Where more lines would do, that is no lead."""
     if not failure.case or len(failure.case.packed) > LARGEST_CASE:
-        return None
+        return []
     with suppress(Stopped, msgspec.DecodeError):
         for patches in (False, True):
             probe = TryEdits(patches, None, [one.name for one in run.kit.order])
             if numbers := _mending(run, failure, failure.case, probe):
                 [edited] = _try(run, [failure.case], replace(probe, only=numbers, describe=True))
                 return _agreed(edited.edits)
-    return None
+    return []
 
 
 def _mending(run: Run, failure: Failure, failing: Case, probe: TryEdits) -> list[int]:
@@ -61,8 +61,8 @@ def _try(run: Run, cases: list[Case], probe: TryEdits) -> list[Edited]:
     return [EDITED.decode(outcome.value) for outcome in outcomes]
 
 
-def _agreed(edits: list[Edit]) -> Edit | None:
+def _agreed(edits: list[Edit]) -> list[Edit]:
     best = [edit for edit in edits if edit.rank == min(edit.rank for edit in edits)]
-    if len({(edit.spot.file, edit.spot.line) for edit in best}) != 1:
-        return None
-    return min(best, key=lambda edit: edit.spot.end - edit.spot.start)
+    best.sort(key=lambda edit: edit.spot.start - edit.spot.end)  # the narrowest last, to be kept
+    by_line = {(edit.spot.file, edit.spot.line): edit for edit in best}
+    return [by_line[line] for line in sorted(by_line)] if len(by_line) <= 2 else []

@@ -118,6 +118,7 @@ class Editor:
         end = node.end_col_offset if node.end_lineno == node.lineno else None
         text = "\n".join(map(ast.unparse, new)) if isinstance(new, list) else ast.unparse(new)
         text = "\n".join(line for line in text.split("\n") if STEP not in line)
+        text = text.replace("__import__('numpy')", "np")
         return Edit(rank, spot(file, node.lineno, node.col_offset, end), clip(text))
 
     def _step(self) -> None:

@@ -59,12 +59,12 @@ def changed(node: Node, **fields: Any) -> Node:
     return type(node)(**vars(node) | fields)
 
 
-def filled(template: str, part: ast.AST | None = None) -> Any:
-    """The expression that this Python makes, with that part in place of A."""
+def filled(template: str, *parts: ast.AST) -> Any:
+    """The expression that this Python makes, with these parts in place of A, B and C."""
 
     def fill(node: Any) -> Any:
-        if isinstance(node, ast.Name) and node.id == "A":
-            return part
+        if isinstance(node, ast.Name) and node.id in ("A", "B", "C"):
+            return parts["ABC".index(node.id)]
         if isinstance(node, list):
             return [*map(fill, node)]
         if (
@@ -126,6 +126,13 @@ def _slips(node: ast.expr, scope: Scope) -> Iterator[ast.expr]:
         case ast.BinOp(left, operator, right):
             yield from (changed(node, op=other) for other in _operators(operator))
             yield from (changed(node, left=right, right=left), left, right)
+            for side, call in (
+                ("left", left),
+                ("right", right),
+            ):  # a call's bracket closed too soon
+                if isinstance(call, ast.Call) and call.args:
+                    inner = changed(node, **{side: call.args[0]})
+                    yield changed(call, args=[inner, *call.args[1:]])
             if isinstance(left, ast.BinOp):  # brackets left out
                 yield changed(left, right=changed(node, left=left.right))
             if isinstance(right, ast.BinOp):
@@ -149,6 +156,10 @@ def _slips(node: ast.expr, scope: Scope) -> Iterator[ast.expr]:
             yield from (one for one in arguments[:2] if not isinstance(one, ast.Starred))
             yield from [function.value] if isinstance(function, ast.Attribute) else ()
             yield from [changed(node, args=arguments[:-1])] if arguments[1:] else ()
+            if arguments and isinstance(within := arguments[0], ast.BinOp):  # or too late
+                for side in ("left", "right"):
+                    call = changed(node, args=[getattr(within, side), *arguments[1:]])
+                    yield changed(within, **{side: call})
             for keyword in keywords:
                 yield changed(node, keywords=[one for one in keywords if one is not keyword])
         case ast.ListComp() | ast.DictComp() | ast.GeneratorExp() if node.generators[-1].ifs:
@@ -181,6 +192,11 @@ def _indices(index: ast.expr) -> Iterator[ast.expr]:
         yield changed(index, lower=index.upper, upper=index.lower)
         yield changed(index, lower=None if index.lower else _parsed("1"))
         yield changed(index, upper=None if index.upper else _parsed("-1"))
+        if index.lower and isinstance(index.upper, ast.BinOp):  # the pieces of a row, by number
+            lower, upper = (
+                filled(x, index.lower, index.upper.right) for x in ("A * B", "(A + 1) * B")
+            )
+            yield changed(index, lower=lower, upper=upper)
         if bound := index.upper and not index.lower and filled("-A", index.upper):
             yield changed(index, lower=bound, upper=None)
     elif isinstance(index, ast.Tuple) and len(index.elts) > 1:
@@ -212,6 +228,10 @@ def _left_out_of(call: ast.Call, scope: Scope) -> Iterator[ast.expr]:
             yield changed(call, args=[*call.args, _parsed(other)])
     if name == "len" and call.args:
         yield filled("sum(A.values())", call.args[0])
+    if name in ("pow", "power") and call.args[1:]:
+        yield filled("A ** B", *call.args)
+    if name == "fromkeys" and call.args[1:]:
+        yield filled("{key: B for key in A}", *call.args)
     if name == "exp" and call.args:
         yield filled("2 ** A", call.args[0])
 
@@ -259,15 +279,32 @@ def statement_edits(node: ast.stmt) -> Iterator[tuple[ast.stmt, list[Any]]]:
     """Each with the statement that it is about, and what takes the place of `node`."""
     if not isinstance(node, ast.Return | ast.For | ast.While | ast.FunctionDef):
         yield node, []
-    place = {"lineno": node.lineno, "col_offset": node.col_offset}
+    place: dict[str, Any] = {"lineno": node.lineno, "col_offset": node.col_offset}
     match node:
         case ast.AugAssign(target, operator, value):
             yield from ((node, [changed(node, op=other)]) for other in _operators(operator))
             read = changed(target, ctx=ast.Load())
             for new in (value, ast.BinOp(read, operator, value, **place)):
-                yield node, [ast.Assign([target], new, **place)]  # type: ignore[arg-type]
+                yield node, [ast.Assign([target], new, **place)]
             yield from ((node, [changed(node, target=other)]) for other in target_edits(target))
+            if isinstance(target, ast.Subscript) and not _has_slice(target):
+                add = filled(
+                    "__import__('numpy').add.at(A, B, C)", target.value, target.slice, value
+                )
+                yield node, [ast.Expr(add, **place)]  # an index that comes twice
+        case ast.If(ast.Compare(left, [_], [right]), body):  # the best so far is not noted
+            for best, new in ((left, right), (right, left)):
+                if isinstance(best, ast.Name):
+                    noted = ast.Assign([changed(best, ctx=ast.Store())], new, **place)
+                    yield body[-1], [changed(node, body=[*body, noted])]
         case ast.Assign([target], value):
+            if (
+                isinstance(target, ast.Subscript)
+                and isinstance(value, ast.Dict)
+                and not _has_slice(target)
+            ):
+                update = filled("A.setdefault(B, {}).update(C)", target.value, target.slice, value)
+                yield node, [ast.Expr(update, **place)]
             if isinstance(target, ast.Name | ast.Subscript):
                 yield node, [ast.AugAssign(target, ast.Add(), value, **place)]
             yield from ((node, [changed(node, targets=[other])]) for other in target_edits(target))
@@ -281,6 +318,10 @@ def statement_edits(node: ast.stmt) -> Iterator[tuple[ast.stmt, list[Any]]]:
         *rest, last = node.body
         if not any(isinstance(x, ast.Break | ast.Continue) for x in ast.walk(last)):
             yield last, [changed(node, body=rest), last]  # dedented
+
+
+def _has_slice(node: ast.AST) -> bool:
+    return any(isinstance(part, ast.Slice) for part in ast.walk(node))
 
 
 def pair_edits(node: ast.stmt, after: ast.stmt) -> Iterator[tuple[ast.stmt, list[Any]]]:

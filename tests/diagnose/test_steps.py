@@ -56,4 +56,14 @@ def test_a_right_value_in_the_wrong_place_gets_words_but_no_pointer(judge):
 def test_a_handout_has_no_reference_to_follow(judge, tmp_path):
     record(KIT, [KIT.lesson_id("10"), KIT.lesson_id("16")], tmp_path, {})
     result, _ = graded(replace(judge, kit=RecordedKit(tmp_path), seed=None), NO_SCALE_OR_MASK)
-    assert (result.status, result.failure.steps) == ("wrong", "")
+    assert result.status == "wrong" and "reference" not in result.failure.steps
+
+
+def test_an_array_that_is_partly_right_says_where(judge):
+    code = """
+def embed_tokens(token_ids, model, start=0):
+    places = [start + token_ids.index(token) for token in token_ids]
+    return model["token_embeddings"][token_ids] + model["position_embeddings"][places]
+"""
+    result, _ = graded(judge, code)
+    assert "It is right everywhere but in row" in result.failure.steps

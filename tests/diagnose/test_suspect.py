@@ -74,7 +74,7 @@ def test_a_slip_is_located(judge, name):
         assert shown[marks.index("^") : len(marks)] == part.strip()
 
 
-def test_where_edits_on_two_lines_would_do_it_is_silent(judge):
+def test_two_lines_that_would_do_are_both_named_and_three_are_no_lead(judge):
     code = """
         def factored_parameters(vocab_size, dimension):
             first = 2 * vocab_size * dimension
@@ -82,7 +82,9 @@ def test_where_edits_on_two_lines_would_do_it_is_silent(judge):
             return first + second
     """
     result, _ = graded(judge, code)
-    assert (result.score, result.suspect) == (0, None)
+    assert f"Lines {result.suspect.line} and {result.suspect.line + 1}" in result.failure.steps
+    third = code.replace("2 *", "1 *").replace("+ second", "+ second + 1 * vocab_size * dimension")
+    assert graded(judge, third)[0].suspect is None
 
 
 def test_an_edit_that_loops_for_ever_is_stopped_by_its_steps(judge):

@@ -79,7 +79,7 @@ add_k_probability = Exercise(
         ),
         Edge(
             "an unseen context",
-            [Case(ONE_ROW, "c", "a", 4).gives(0.25)],
+            [Case(ONE_ROW, "c", "a", 4).gives(0.25), Case(ONE_ROW, "c", "a", 4, 0.5).gives(0.25)],
             step_after_unseen_context,
         ),
         Edge(
