@@ -36,12 +36,15 @@ class Parting(NamedTuple):
 
 
 class Reference(NamedTuple):
-    arguments: list[Signature]
+    lists: list[Signature]
+    """The arguments that are lists, such as ids, which a wrong variable can equal by chance."""
     calls: list[Step]
     values: dict[tuple[int, ...], list[float]]
     """Every value on the way to the right answer, also in the functions that it calls, by shape."""
 
     def has(self, value: Signature) -> bool:
+        if any(_same(value, given) for given in self.lists):
+            return False
         return any(_same(value, (value[0], total)) for total in self.values.get(value[0], ()))
 
 
@@ -62,10 +65,10 @@ def first_parting(run: Run, case: Case) -> Parting | None:
 def wrong_part(expected: Any, actual: Any, difference: Difference, tolerance: Tolerance) -> str:
     """Which numbers of an array are wrong, and what they have in common."""
     for key in difference.path:
-        if not isinstance(expected, np.ndarray):
+        if as_array(expected) is None:
             expected, actual = expected[key], actual[key]
-    actual = as_array(actual)
-    if not isinstance(expected, np.ndarray) or actual is None or actual.shape != expected.shape:
+    expected, actual = as_array(expected), as_array(actual)
+    if expected is None or actual is None or actual.shape != expected.shape:
         return ""
     with np.errstate(all="ignore"):
         wrong = ~np.isclose(actual, expected, tolerance.relative, tolerance.absolute)
@@ -103,10 +106,9 @@ def _parting(run: Run, steps: list[Step], reference: Reference) -> Parting | Non
     times_set = Counter(step.name for step in steps if not step.is_call)
     inputs = [steps[at] for at in first.inputs]
     is_sure = first is wrong and all(times_set[x.name] == 1 and x.values[0][0] for x in inputs)
-    is_copy = any(_same(x.values[0], given) for x in inputs for given in reference.arguments)
     readers = {x.spot.line for x in steps if any(steps[at] is first for at in x.inputs)}
     is_only_use = times_set[first.name] == len(readers) == 1 and not value[0]
-    is_sure = is_sure and not is_copy and (first is last or is_only_use or not reference.has(value))
+    is_sure = is_sure and (first is last or is_only_use or not reference.has(value))
     if last.is_call:
         callee = next(one for one in run.kit.order if one.name == last.name)
         names = [*inspect.signature(run.kit.reference(callee.lesson, callee.name)).parameters]
@@ -186,7 +188,11 @@ def _reference(kit: Kit, exercise: Exercise, case: Case) -> Reference:
             ):
                 shape, total = signature(form)
                 values[shape].append(total)
-    return Reference([*map(signature, case.args)], [step for step in steps if step.is_call], values)
+    return Reference(
+        [signature(x) for x in case.args if isinstance(x, list)],
+        [step for step in steps if step.is_call],
+        values,
+    )
 
 
 class _Noting(ast.NodeTransformer):
