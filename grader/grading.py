@@ -18,7 +18,7 @@ from grader.diagnose.wording import (
 )
 from grader.errors import BadInput, GraderFault, as_fault
 from grader.judge.earlier import Dependencies, StandInWorker
-from grader.judge.run import Marked, Run
+from grader.judge.run import Failure, Marked, Run
 from grader.judge.score import unmarked
 from grader.kit.base import Kit
 from grader.kit.declare import Exercise
@@ -38,6 +38,8 @@ from grader.submission import Submission
 
 Shown = Callable[[Sequence[ExerciseResult]], Sequence[ExerciseResult]]
 """Picks the results that someone will read, and that are therefore worth explaining."""
+Meanwhile = Callable[[LearnerResult, Sequence[ExerciseResult]], None]
+"""Is given the finished marks before each explanation, with the results that still lack theirs."""
 
 SECONDS_IF_STUCK = 0.2  # for a run that calls a function known to loop
 EXPLAINING_FAILED = "A fault in explaining"
@@ -51,6 +53,7 @@ def grade(
     seed: int | None = None,
     shown: Shown = list,
     reveal: bool = False,
+    meanwhile: Meanwhile | None = None,
 ) -> LearnerResult:
     """Grade `only` these lessons or exercises, or the whole course. A seed adds hidden cases.
 
@@ -63,12 +66,26 @@ def grade(
         results = {exercise: grading.marked(exercise).result for exercise in wanted}
         ids = dict.fromkeys(exercise.lesson for exercise in wanted)
         lessons = [grading.lesson(id, results) for id in ids]
+        notes = [*submission.notes, *reminders(kit, [*ids], submission.answers)]
+        learner = learner_result(submission.id, lessons, notes, submission.handed_in)
         picked = {id(result) for result in shown([*results.values()])}
-        for exercise, result in results.items():
-            if id(result) in picked:
-                grading.explain(exercise)
-    notes = [*submission.notes, *reminders(kit, [*ids], submission.answers)]
-    return learner_result(submission.id, lessons, notes, submission.handed_in)
+        waiting = [exercise for exercise, result in results.items() if id(result) in picked]
+        for position, exercise in enumerate(waiting):
+            if meanwhile and results[exercise].status not in NOTHING_TO_SHOW:
+                meanwhile(learner, [results[one] for one in waiting[position:]])
+            grading.explain(exercise)
+    return learner
+
+
+def shown_failure(
+    submission: Submission, kit: Kit, runner: Runner, exercise: Exercise
+) -> Failure | None:
+    """The public call that `grade` shows for this exercise, with its case."""
+    with ExitStack() as workers:
+        grading = _Grading(submission, kit, runner, None, False, workers)
+        run = grading.marked(exercise).public
+        grading.explain(exercise)
+    return (run.shown or run.leading) if run else None
 
 
 def show_none(results: Sequence[ExerciseResult]) -> Sequence[ExerciseResult]:

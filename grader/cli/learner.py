@@ -101,6 +101,21 @@ def hint(options: Namespace) -> None:
         say("Everything passes. To read an exercise's hints anyway, name it.")
 
 
+def debug(options: Namespace) -> None:
+    from grader.learner.debug import debug
+
+    kit = _kit(options)
+    workspace, work, exercise = _chosen(options, kit)
+    if workspace != find_workspace(kit):
+        raise BadInput(f"This runs code unconfined. If you trust it, run it in {workspace}.")
+    if exercise:
+        debug(
+            workspace, work, kit, options.runner, exercise, options.arguments, options.trace, show
+        )
+    else:
+        say("Everything passes. To run an exercise anyway, name it.")
+
+
 def _chosen(options: Namespace, kit: Kit) -> tuple[Path, Submission, Exercise | None]:
     """The exercise that is named, or the next to do in a lesson, at a path or in the workspace."""
     name, ids = options.exercise or "", kit.select(options.lessons)

@@ -23,6 +23,7 @@ SWITCHES = {
     "--reference",
     "--reveal",
     "--solution",
+    "--trace",
 }
 MANUAL = """\
 Exercises on what a language model computes, graded as you go.
@@ -31,7 +32,10 @@ Learning
   grade init DIR        make a workspace, with the lessons in DIR/exercises
   grade                 show your progress and the one thing to do next
   grade watch           do that again on every save
-  grade hint [EXERCISE] show a hint, and one more each time
+  grade hint [EXERCISE] one more hint each time; also takes a lesson or a path
+  grade debug [EXERCISE] [ARGUMENTS]
+                        run the failing call where print and breakpoint() work;
+                        --trace shows the variables line by line
   grade compare EXERCISE [ARGUMENTS]
                         run your function beside the reference
   grade demo LESSON     see what your code does, as a picture

@@ -128,11 +128,18 @@ def _hint(parser: ArgumentParser) -> None:
 def _compare(parser: ArgumentParser) -> None:
     """Run your function and the reference side by side. Once yours passes, show its source."""
     parser.add_argument("exercise", metavar="EXERCISE")
-    parser.add_argument(
-        "arguments", nargs="?", metavar="ARGUMENTS", help="""as Python, in quotes: "'banana', 2" """
-    )
+    _arguments(parser)
     parser.add_argument("--solution", action="store_true", help="show the source even so")
     _judging(parser, "learner:compare")
+
+
+def _debug(parser: ArgumentParser) -> None:
+    """Run the failing call in this process, where print, breakpoint() and debuggers work."""
+    _exercise(parser)
+    _arguments(parser)
+    parser.add_argument("--trace", action="store_true", help="show the variables line by line")
+    _lessons(parser)
+    _judging(parser, "learner:debug")
 
 
 def _demo(parser: ArgumentParser) -> None:
@@ -182,6 +189,12 @@ def _exercise(parser: ArgumentParser) -> None:
         nargs="?",
         metavar="EXERCISE",
         help="or a lesson or path; default: the next to do",
+    )
+
+
+def _arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "arguments", nargs="?", metavar="ARGUMENTS", help="""as Python, in quotes: "'banana', 2" """
     )
 
 
@@ -249,6 +262,7 @@ COMMANDS = {
         _watch,
         _hint,
         _compare,
+        _debug,
         _demo,
         _reset,
         _update,

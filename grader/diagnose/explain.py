@@ -79,7 +79,7 @@ class Explainer:
             result.message = message
         if failure.case:
             call = call_text(run.kit, run.exercise, failure.index, failure.case)
-            result.failure = failing_call(failure, call, self.output)
+            result.failure, run.shown = failing_call(failure, call, self.output), failure
         if mistake := name_mistake(run):
             _advise(result, mistake)
         elif _passes_alone(run, failure, self.new_worker):

@@ -59,6 +59,8 @@ class Run:
     failures: dict[str, Failure] = field(default_factory=dict)
     """The smallest of each check that failed, by title."""
     seen: list[tuple[Case, Outcome]] = field(default_factory=list)
+    shown: Failure | None = None
+    """The failure whose call the explanation shows."""
 
     @property
     def failed_ordinary(self) -> bool:

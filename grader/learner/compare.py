@@ -4,7 +4,6 @@ import math
 import textwrap
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import replace
 from functools import partial
 from itertools import zip_longest
 from typing import Any
@@ -18,7 +17,7 @@ from grader.judge.run import Run, examine
 from grader.kit.base import Kit
 from grader.kit.declare import Case, Exercise
 from grader.learner.solution import solution_lines
-from grader.reports.terminal import WIDTH, Line, folded, wrapped
+from grader.reports.terminal import WIDTH, Line, folded, printed, wrapped
 from grader.reports.text import one_line
 from grader.runners.base import Allowance, Runner, Stopped, Worker
 from grader.runtime.arguments import Built
@@ -35,10 +34,7 @@ def compare(
     work: Submission, kit: Kit, runner: Runner, exercise: Exercise, typed: str | None, source: bool
 ) -> Iterator[Line]:
     """`typed` holds arguments as Python. `source` asks for the reference's before it is earned."""
-    if exercise.lesson not in work.modules:
-        unusable = work.unusable.get(exercise.lesson)
-        absent = f"There is no file for {exercise.lesson}. `grade update` adds it."
-        raise BadInput(unusable.reason if unusable else absent)
+    require_lesson(work, exercise)
     yield Line(f"  {'Yours':{COLUMN}}     Reference", bold=True)
     with closing(_worker(work, kit, runner)) as worker:
         yours = Run(kit, exercise, worker, runner.limits.seconds)
@@ -55,6 +51,13 @@ def compare(
         )
 
 
+def require_lesson(work: Submission, exercise: Exercise) -> None:
+    if exercise.lesson not in work.modules:
+        unusable = work.unusable.get(exercise.lesson)
+        absent = f"There is no file for {exercise.lesson}. `grade update` adds it."
+        raise BadInput(unusable.reason if unusable else absent)
+
+
 def _on_public_cases(run: Run) -> Iterator[Line]:
     """A few small ordinary cases, and one of each edge. Where there is one that differs, that."""
     for check in run.kit.checks(run.exercise):
@@ -64,30 +67,41 @@ def _on_public_cases(run: Run) -> Iterator[Line]:
         rows.sort(key=lambda row: (row[0], len(row[1].packed)))
         for agree, case, outcome in rows[: 1 if check.index else ORDINARY_SHOWN]:
             call = call_text(run.kit, run.exercise, check.index, case)
-            yield from _row(call, _text(outcome), _value(case.expected), agree)
+            yield from _row(call, in_words(outcome), _value(case.expected), agree)
+            yield from printed(outcome.printed)
         if outcomes and outcomes[0].raised and outcomes[0].raised.kind != "exception":
             return  # the rest would only say the same
 
 
-def _on_typed(run: Run, runner: Runner, text: str) -> Iterator[Line]:
-    kit, exercise, solutions = run.kit, run.exercise, run.kit.as_submission()
-    case = _typed_case(text, exercise, kit.lesson(exercise.lesson).provided)
+def typed_case(text: str, kit: Kit, runner: Runner, exercise: Exercise) -> tuple[Case, Outcome]:
+    """Also give what the reference does with it."""
+    case = _parsed(text, exercise, kit.lesson(exercise.lesson).provided)
     try:
         case.packed = kit.pack(exercise, case)
     except Exception as error:
         raise BadInput(f"Those arguments are not plain data: {error}.") from error
-    [yours] = _outcomes(run, [case])
-    with closing(_worker(solutions, kit, runner)) as worker:  # it too may loop on what was typed
-        [reference] = _outcomes(replace(run, worker=worker), [case])
+    if not kit.has_reference:
+        return case, Outcome(raised=Raised("unusable", message="not in this copy"))
+    with closing(_worker(kit.as_submission(), kit, runner)) as worker:  # it too may loop
+        [reference] = _outcomes(Run(kit, exercise, worker, runner.limits.seconds), [case])
     case.expected = None if reference.raised else decode(reference.value)
+    return case, reference
+
+
+def _on_typed(run: Run, runner: Runner, text: str) -> Iterator[Line]:
+    kit, exercise = run.kit, run.exercise
+    kit.solution(exercise.lesson)  # a handout refuses, since it has nothing to compare with
+    case, reference = typed_case(text, kit, runner, exercise)
+    [yours] = _outcomes(run, [case])
     agree = not reference.raised and _agree(exercise, case, yours)
-    yield from _row(call_text(kit, exercise, 0, case), _text(yours), _text(reference), agree)
+    yield from _row(call_text(kit, exercise, 0, case), in_words(yours), in_words(reference), agree)
+    yield from printed(yours.printed)
     if reference.raised:
         yield Line()
         yield from wrapped("The reference fails on this input. Does the docstring allow it?")
 
 
-def _typed_case(text: str, exercise: Exercise, provided: Any) -> Case:
+def _parsed(text: str, exercise: Exercise, provided: Any) -> Case:
     names = {"np": np, "math": math, "inf": math.inf, exercise.name: Case}
     names |= {name: partial(Built, name) for name in provided}
     is_call = text.lstrip().startswith(f"{exercise.name}(")
@@ -118,7 +132,7 @@ def _agree(exercise: Exercise, case: Case, outcome: Outcome) -> bool:
     return not examine(exercise, case, outcome) and (outcome.changed is None or exercise.may_change)
 
 
-def _text(outcome: Outcome) -> str:
+def in_words(outcome: Outcome) -> str:
     if raised := outcome.raised:
         words = {"todo": f"{raised.name} is not written yet", "missing": "not defined"}
         words |= {"exception": f"{raised.name}: {raised.message}"}

@@ -106,7 +106,7 @@ def _statements(code: CodeType) -> dict[int, tuple[range, set[str]]]:
         if isinstance(node, ast.stmt):
             body = getattr(node, "body", None)
             last = max(node.lineno, body[0].lineno - 1) if body else node.end_lineno or 0
-            targets = [*getattr(node, "targets", []), *filter(None, [getattr(node, "target", 0)])]
+            targets = getattr(node, "targets", [node.target] if hasattr(node, "target") else [])
             parts = [] if body else [part for target in targets for part in ast.walk(target)]
             names = {x.id for x in parts if isinstance(x, ast.Name) and type(x.ctx) is ast.Store}
             lines = range(node.lineno, last + 1)

@@ -219,10 +219,14 @@ def failing_call(failure: FailingCall) -> Iterator[Line]:
     for lines in filter(None, (failure.traceback, failure.pointer)):
         yield Line()
         yield from (Line(f"    {one_line(line)}") for line in lines)
-    if failure.printed:
+    yield from printed(failure.printed)
+
+
+def printed(output: str) -> Iterator[Line]:
+    if output:
         yield Line()
         yield Line("    It printed:")
-        lines = failure.printed.rstrip("\n").split("\n")
+        lines = output.rstrip("\n").split("\n")
         for line in lines[:PRINTED_LINES] + ["..."] * (len(lines) > PRINTED_LINES):
             text = one_line(line)
             yield Line(f"    | {text if len(text) < 74 else text[:70] + '...'}".rstrip())

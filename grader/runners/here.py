@@ -1,10 +1,14 @@
 """Run code in this process, with no limits and no confinement: only for the user's own code."""
 
 import sys
+import warnings
 from collections.abc import Callable, Sequence
-from contextlib import closing, suppress
+from contextlib import AbstractContextManager, closing, suppress
 from functools import cache, partial
-from types import FunctionType
+from importlib import import_module
+from importlib.util import find_spec
+from types import FunctionType, ModuleType
+from typing import Any
 
 from grader.runners.base import Allowance, Limits, Runner, Stopped, Worker
 from grader.runtime.calls import nowhere, run_cases
@@ -63,13 +67,50 @@ class LiveRunner:
         pass
 
 
-def load_here(start: Start, modules: Sequence[str], runner: Runner) -> Program:
+class OpenProgram(Program):
+    """A program for debugging: pdb is the real one, and a call has the terminal."""
+
+    def _import(self, name: str, *args: Any, **kwargs: Any) -> Any:
+        if name in ("pdb", "ipdb"):
+            return import_module(name if find_spec(name) else "pdb")
+        return super()._import(name, *args, **kwargs)
+
+    def load(self, name: str) -> ModuleType:
+        """Scratch code may reach a breakpoint while it loads, when there is no terminal."""
+        from pdb import Pdb
+
+        before = Pdb.set_trace, sys.breakpointhook
+        Pdb.set_trace = sys.breakpointhook = lambda *args, **kwargs: None  # type: ignore[method-assign]
+        try:
+            return super().load(name)
+        finally:
+            Pdb.set_trace, sys.breakpointhook = before  # type: ignore[method-assign]
+
+    def call_openly(
+        self, lesson: str, name: str, packed: bytes, around: AbstractContextManager[object]
+    ) -> Outcome:
+        function = self.function(lesson, name)
+        streams = sys.stdin, sys.stdout, sys.stderr, warnings.showwarning
+
+        def openly(*args: Any, **kwargs: Any) -> Any:
+            sys.stdin, sys.stdout, sys.stderr, warnings.showwarning = streams
+            with around:
+                return function(*args, **kwargs)
+
+        called = openly if callable(function) else function
+        _, modes = self._modes[self.start.modules[lesson].path]
+        return run_cases(called, [packed], self.find_line, modes=modes, interruptible=False)[0]
+
+
+def load_here(
+    start: Start, modules: Sequence[str], runner: Runner, program: Program | None = None
+) -> Program:
     """A worker loads them first, to find the top-level statements that loop or crash."""
     with closing(runner.worker(start, Allowance(runner.limits.budget))) as worker:
         for module in modules:
             with suppress(Stopped):
                 worker.call(module, "", [], Allowance(runner.limits.seconds))
-    program, before = Program(start), dict(sys.modules)
+    program, before = program or Program(start), dict(sys.modules)
     for module in modules:
         program.load(module)
     for name in start.modules.keys() - before.keys():  # the user's own imports stay as they were
