@@ -31,7 +31,7 @@ from grader.result import LearnerResult, Results
 from grader.runners.base import require_confinement
 from grader.submission import Submission
 
-STUCK = "Stuck? Run `grade hint {name}`."
+STUCK = "Stuck? Run `grade hint {name}`, or `grade debug` to look inside."
 
 
 def check(options: Namespace) -> int:

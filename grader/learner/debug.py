@@ -1,8 +1,9 @@
 """Run one call of a learner's function in their own process, where print and debuggers work."""
 
 import linecache
+import sys
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 from types import FrameType
 
@@ -16,7 +17,7 @@ from grader.judge.run import Failure, examine
 from grader.kit.base import Kit
 from grader.kit.declare import Case, Exercise
 from grader.learner.compare import in_words, require_lesson, typed_case
-from grader.learner.tracing import RESULT, Tracer, shape_of
+from grader.learner.tracing import RESULT, Tracer, holds_arrays, shape_of
 from grader.reports import terminal
 from grader.reports.terminal import WIDTH, Line, folded, wrapped
 from grader.reports.text import one_line
@@ -27,7 +28,8 @@ from grader.runtime.wire import NotPlain, decode
 from grader.submission import Submission
 
 Show = Callable[[list[Line]], None]
-NO_LIMITS = "That call was stopped in grading. Here it has no limits, and Ctrl-C stops it."
+OWN_MEGABYTES = 1024  # for Python, the kit and a debugger, besides what the call may use
+NO_LIMITS = "That call was stopped in grading. Here it has no time limit, and Ctrl-C stops it."
 ONLY_HERE = (
     "It is right here, but failed in grading. Look for something that lasts from one call to the "
     "next, for stray randomness, or for a reliance on the order of a set."
@@ -55,7 +57,7 @@ def debug(
         cases = kit.check(exercise, failure.index if failure else 0).cases
         case = failure.case if failure and failure.case else cases[0]
         if not failure:
-            show([Line("No call fails, so this is the first public one.")])
+            show([Line("`grade` shows no failing call, so this is the first public one.")])
         elif failure.stopped:
             show(wrapped(NO_LIMITS, colour="yellow"))
     call = call_text(kit, exercise, failure.index if failure else 0, case)
@@ -68,6 +70,7 @@ def debug(
     }
     program = OpenProgram(Start(modules, kit.exercise_names, {}))
     load_here(program.start, [exercise.lesson], runner, program)
+    _limit_memory(OWN_MEGABYTES + runner.limits.megabytes)
     around: AbstractContextManager[object] = nullcontext()
     if trace:
         others = {one.name for one in kit.order} - {exercise.name}
@@ -77,6 +80,16 @@ def debug(
     ending = [*_ending(exercise, case, outcome, reference, has_failed)]
     inside = f"{workspace.as_posix()}/"
     show([Line(), *(line._replace(text=line.text.replace(inside, "")) for line in ending)])
+
+
+def _limit_memory(megabytes: int) -> None:
+    """A list that grows without end would stall the machine before anyone could press Ctrl-C."""
+    if sys.platform == "linux":
+        import resource
+
+        with suppress(ValueError):  # the system's own limit is lower
+            _, hard = resource.getrlimit(resource.RLIMIT_DATA)
+            resource.setrlimit(resource.RLIMIT_DATA, (megabytes * 2**20, hard))
 
 
 def _ending(
@@ -147,8 +160,7 @@ def _described(value: object) -> str:
     try:
         if isinstance(value, np.ndarray):
             return f"{shape_of(value)} {brief(value.tolist(), 4, 36)}"
-        parts = [*value.values()] if isinstance(value, dict) else value
-        if isinstance(parts, list | tuple) and any(type(x) is np.ndarray for x in parts):
+        if holds_arrays(value):
             return shape_of(value)
         text = repr(value)
     except Exception:  # an object of the learner's may be half made

@@ -27,8 +27,7 @@ def next_hint(
         lines = [Line(f"Hint {number + 1} of {count} for {name}", bold=True)]
         lines += _written(exercise, number + 1, "yellow")
         if number + 1 == count:
-            further = " The next ones show code." if kit.has_reference else ""
-            lines += wrapped(f"That was the last written hint.{further}")
+            lines.append(Line("That was the last written hint. The next may show code."))
         return lines
     lines = [Line(f"Hints for {name}", bold=True), *_written(exercise, count, None)]
     edit = [*_edit(work, kit, runner, exercise)]

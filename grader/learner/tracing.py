@@ -18,11 +18,21 @@ RESULT = "returns"
 def shape_of(value: object) -> str:
     if isinstance(value, np.ndarray):
         return f"{value.dtype} {value.shape}"
+    if isinstance(value, dict) and 0 < len(value) <= 8 and holds_arrays(value):
+        arrays = {key: one.shape for key, one in value.items() if isinstance(one, np.ndarray)}
+        return "{" + ", ".join(f"{key!r}: {arrays.get(key, '...')}" for key in value) + "}"
     if isinstance(value, tuple) and 0 < len(value) <= 4:
         return f"({', '.join(map(shape_of, value))})"
     if isinstance(value, list | tuple | dict | set) and value:
         return f"{type(value).__name__} of {len(value)}"
     return "function" if callable(value) else type(value).__name__
+
+
+def holds_arrays(value: object, depth: int = 3) -> bool:
+    parts = [*value.values()] if isinstance(value, dict) else value
+    if depth and isinstance(parts, list | tuple):
+        return any(holds_arrays(part, depth - 1) for part in parts[:8])
+    return isinstance(value, np.ndarray)
 
 
 class Tracer:

@@ -71,6 +71,13 @@ def test_interrupting_a_loop_shows_where_it_was(tmp_path):
         debug.expect(r"line [34], in vocabulary.*You stopped it")
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux limits the memory")
+def test_a_call_cannot_take_all_the_memory(tmp_path):
+    code = "import numpy as np\ndef vocabulary(text):\n    return len(np.empty(2**28))"
+    write(tmp_path, {FIRST: code})
+    assert "more memory" in grade("debug", "vocabulary", "'a'", cwd=tmp_path).stdout
+
+
 @pytest.mark.parametrize("suffix", [".py", ".ipynb"])
 def test_the_trace_shows_shapes_and_cuts_loops_short(tmp_path, suffix):
     code = "import numpy as np\ndef vocabulary(text):\n    grid = np.zeros((2, 3), 'float32')\n"
