@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from pictures import bars, escaped, heading, visible
 from rich.console import Console
-from texts import TINY, split
+from texts import TINY, say_if_cut, split
 
 Table = dict[str, dict[str, int]]
 LENGTH = 20
@@ -26,6 +26,7 @@ def demo(
         training, held_out = split(corpus)
         samples = [held_out[:LENGTH]]
         console.print("\nThe table counts nine tenths of the corpus, and scores what comes next.")
+        say_if_cut(console, held_out, LENGTH, "first", "held-out text")
     table = count_bigrams(training)
     for text in samples:
         steps = list(zip(text, text[1:]))

@@ -24,7 +24,7 @@ def demo(
     ngram_loss: Callable[[Table, int, str], float],
     corpus: str | None = None,
 ) -> None:
-    training, held_out = training_and_held_out(corpus)
+    training, held_out = training_and_held_out(console, corpus)
     try:
         smoothed_perplexity = borrow("smoothed_perplexity")
     except BadInput:  # a handout has no answers to lend

@@ -21,7 +21,7 @@ def demo(
     smoothed_perplexity: Callable[[Table, int, str, int, float], float],
     corpus: str | None = None,
 ) -> None:
-    training, held_out = training_and_held_out(corpus)
+    training, held_out = training_and_held_out(console, corpus)
     length = min(CONTEXT_LENGTH, len(held_out) - 1)
     table, symbols = count_ngrams(training, length), vocabulary(training + held_out)
 

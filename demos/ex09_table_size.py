@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from pictures import bars, curves, heading, table
 from rich.console import Console
-from texts import MOST_COUNTED, TINY, require_length
+from texts import MOST_COUNTED, TINY, require_length, say_if_cut
 
 LENGTHS = (0, 1, 2, 4, 8, 16)
 TOKENS, DIMENSION = 50_000, 256
@@ -21,6 +21,7 @@ def demo(
     corpus: str = TINY,
 ) -> None:
     require_length(corpus)
+    say_if_cut(console, corpus, MOST_COUNTED, "first", "corpus")
     text = corpus[:MOST_COUNTED]
     size = len(vocabulary(text))
     lengths = [n for n in LENGTHS if n < len(text)]

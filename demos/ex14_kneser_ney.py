@@ -22,7 +22,7 @@ def demo(
     held_out_perplexity: Callable[[list[Table], str, int], float],
     corpus: str | None = None,
 ) -> None:
-    training, held_out = training_and_held_out(corpus)
+    training, held_out = training_and_held_out(console, corpus)
     size = len(vocabulary(training + held_out))
     longest = min(LONGEST_CONTEXT, len(held_out) - 1)
     lengths = range(longest + 1)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from pictures import WIDTH, bars, curves, escaped, heading
 from rich.console import Console
 from rich.progress import track
-from texts import MOST_SCORED, commonest, held_out_text, require_length, split, training_text
+from texts import commonest, require_length, training_and_held_out
 
 Array = NDArray[np.float64]
 Windows = NDArray[np.int64]  # in each row, the ids of a context and then that of its target
@@ -54,7 +54,7 @@ def demo(
     training_step: Callable[[Network, Network, float], Network],
     corpus: str | None = None,
 ) -> None:
-    training, held_out = texts_of(corpus, count_symbols)
+    training, held_out = texts_of(console, corpus, count_symbols)
     symbols = vocabulary(training + held_out)
     seen, unseen = windows_of(training, symbols), windows_of(held_out, symbols)
 
@@ -107,14 +107,13 @@ def demo(
     draw_sample(console, text)
 
 
-def texts_of(corpus: str | None, count_symbols: Callable[[str], dict[str, int]]) -> tuple[str, str]:
+def texts_of(
+    console: Console, corpus: str | None, count_symbols: Callable[[str], dict[str, int]]
+) -> tuple[str, str]:
     """The training and held-out texts, with one unknown symbol in place of all the rarest."""
-    if corpus is None:
-        training, held_out = training_text(), held_out_text()
-    else:
+    if corpus is not None:
         require_length(corpus, SHORTEST_CORPUS)
-        training, held_out = split(corpus)
-    training, held_out = training[-MOST_TRAINED:], held_out[:MOST_SCORED]
+    training, held_out = training_and_held_out(console, corpus, MOST_TRAINED)
     known = set(commonest(count_symbols(training), MOST_SYMBOLS - 1))
     strangers = {ord(symbol): UNKNOWN for symbol in set(training + held_out) - known}
     return training.translate(strangers), held_out.translate(strangers)

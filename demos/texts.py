@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from rich.console import Console
+
 from grader.errors import BadInput
 
 CORPORA = Path(__file__).parents[1] / "corpora"
@@ -33,10 +35,19 @@ def split(corpus: str) -> tuple[str, str]:
     return corpus[:cut], corpus[cut:]
 
 
-def training_and_held_out(corpus: str | None) -> tuple[str, str]:
+def training_and_held_out(
+    console: Console, corpus: str | None, most: int = MOST_COUNTED
+) -> tuple[str, str]:
     """The parts of a corpus, or else the shipped texts, cut short enough to be quick."""
     training, held_out = (training_text(), held_out_text()) if corpus is None else split(corpus)
-    return training[-MOST_COUNTED:], held_out[:MOST_SCORED]
+    say_if_cut(console, training, most, "last", "training text")
+    say_if_cut(console, held_out, MOST_SCORED, "first", "held-out text")
+    return training[-most:], held_out[:MOST_SCORED]
+
+
+def say_if_cut(console: Console, text: str, most: int, end: str, what: str) -> None:
+    if len(text) > most:
+        console.print(f"Only the {end} {most:,} of the {what}'s {len(text):,} symbols are used.")
 
 
 def commonest(counts: Mapping[str, float], limit: int) -> list[str]:

@@ -5,13 +5,13 @@ Every worker imports this package, so its names import what they need only when 
 
 
 def __getattr__(name: str) -> object:
-    """`from grader import check`, for notebooks."""
-    if name != "check":
+    """`from grader import check, demo, hint`, for notebooks."""
+    if name not in ("check", "demo", "hint"):
         raise AttributeError(name)
-    from grader.learner.notebooks import allow_importing_notebooks, check
+    from grader.learner import notebooks, saved
 
-    allow_importing_notebooks()
-    return check
+    saved.allow_importing_notebooks()
+    return getattr(notebooks, name)
 
 
 def arguments(lesson: str, exercise: str, check: int, case: int) -> list[object]:
@@ -22,11 +22,3 @@ def arguments(lesson: str, exercise: str, check: int, case: int) -> list[object]
     kit = open_kit()
     declared = kit.lesson(lesson).exercise(exercise)
     return Arguments(kit.check(declared, check).cases[case].packed).args
-
-
-def demo(lesson: int | str, reference: bool = False, **options: object) -> None:
-    """`grade demo`, for a notebook: `demo(13, prompt="The sky is")`. It runs the saved work."""
-    from grader.cli.main import main
-
-    flags = [f"--{name}={value}" for name, value in options.items()]
-    main(["demo", str(lesson), *flags, *["--reference"] * reference])

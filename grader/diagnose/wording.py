@@ -191,7 +191,16 @@ def failing_call(failure: Failure, call: str, output: int) -> FailingCall:
 
 
 def pointer(spot: Spot) -> list[str]:
-    return [f"Look at {spot.file}, line {spot.line}:", f"    {spot.text}", marks_under(spot)]
+    return [
+        f"Look at {shown_name(spot.file)}, line {spot.line}:",
+        f"    {spot.text}",
+        marks_under(spot),
+    ]
+
+
+def shown_name(file: str) -> str:
+    """A kernel makes up a file's name for each cell that it runs."""
+    return "its cell" if "ipykernel_" in file or "<ipython-input" in file else file
 
 
 def marks_under(spot: Spot) -> str:

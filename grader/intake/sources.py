@@ -28,6 +28,7 @@ NOT_JSON, LINE_ENDS = (b"NaN", b"Infinity"), (b"\n", b",\n", b"\r\n", b",\r\n")
 OPENS_NOTEBOOK = re.compile(
     rb'(?:\xef\xbb\xbf)?\s*\{\s*"(?:cells|metadata|nbformat\w*|worksheets)"'
 )
+CONFLICT = re.compile(rb"^<{7}(?!<)", re.MULTILINE)
 _PARTS_READ: ContextVar[Iterator[int]] = ContextVar("parts read")
 
 
@@ -116,6 +117,12 @@ def read_cells(data: bytes) -> list[tuple[str, str]]:
             raise Unreadable(f"has more than {MAX_TEXT // 2**20} MB of text in its cells")
         return [(cell.cell_type, _text(cell.source) or _text(cell.input)) for cell in cells]
     except (msgspec.DecodeError, ValueError, RecursionError) as error:
+        if conflict := CONFLICT.search(data):
+            line = data.count(b"\n", 0, conflict.start()) + 1
+            raise Unreadable(
+                f"holds a merge conflict from git, at line {line}. Open it in a text editor, keep "
+                "one version, and delete the lines with <<<<<<<, ======= and >>>>>>>"
+            ) from error
         raise Unreadable(
             "is not a whole notebook in UTF-8: it may be cut off. Save it again from Jupyter"
         ) from error

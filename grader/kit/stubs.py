@@ -7,6 +7,7 @@ import re
 import tokenize
 from collections.abc import Collection, Iterator
 from itertools import accumulate
+from textwrap import dedent
 
 from grader.kit.excerpts import names_bound
 from grader.kit.questions import ASK, split_places
@@ -18,6 +19,15 @@ Edit = tuple[int, int, str]
 EMPTY = "raise NotImplementedError"
 # What Markdown would take for markup, outside a `code span`.
 MARKUP = re.compile(r"(`[^`]*`)|([\\*_<>$\[\]#|~&]|^[-+](?= ))")
+INDENTED_BLOCK = re.compile(r"(?:(?<=\n\n)|(?<=:\n))    .*(?:\n+    .*)*")
+IMPORT_CHECK = "from grader import check  # this also lets you import your other notebooks"
+ABOUT_CHECK = (
+    "Write each function, run its cell, and then run the `check` under it, which tries the "
+    "function as it is now and says what is wrong. What you import from an earlier lesson is "
+    "taken as you last saved it. If you are stuck, there is `hint` below the exercises."
+)
+ABOUT_HINT = "## Hints\n\n`hint({})` gives one more hint each time that you run it."
+ABOUT_DEMO = "## Demo\n\nOnce the checks pass, this shows your functions at work."
 
 
 def make_stub(solution: str, provided: Collection[str], exercises: Collection[str] = ()) -> str:
@@ -174,14 +184,46 @@ def name_of(node: ast.stmt) -> str:
     return getattr(node, "name", "")
 
 
-def lesson_cells(stub: str, exercises: Collection[str], kit: str = "") -> list[tuple[str, str]]:
-    """The kind and the text of each cell. `kit` is the folder of a kit that is not built in."""
-    stub, places = split_places(stub)
+def lesson_cells(
+    stub: str, exercises: Collection[str], kit: str = "", demo: str = ""
+) -> list[tuple[str, str]]:
+    """The kind and the text of each cell.
+
+    `kit` is the folder of a kit that is not built in, and `demo` the lesson's id if it has one.
+    """
+    code, places = split_places(stub)
+    options = [f"kit={kit!r}"] if kit else []
+    cells = []
+    for kind, text in bare_cells(code, exercises, kit):
+        if kind == "markdown":  # after a numbered paragraph, an indent alone makes no block
+            text = INDENTED_BLOCK.sub(lambda block: f"```text\n{dedent(block[0])}\n```", text)
+        elif text.startswith(IMPORT_CHECK):
+            cells.append(("markdown", ABOUT_CHECK))
+            text = text.replace("import check", "import check, demo, hint", 1)
+            text = text.replace("this also lets you import your other", "also lets you import", 1)
+        cells.append((kind, text))
+    if exercises:
+        example = ", ".join([next(iter(exercises)), *options])
+        cells += [("markdown", ABOUT_HINT.format(example)), ("code", f"hint({''.join(options)})")]
+        if demo:
+            cells += [
+                ("markdown", ABOUT_DEMO),
+                ("code", f"demo({', '.join([repr(demo), *options])})"),
+            ]
+    if places:
+        cells.append(("markdown", f"## Written answers\n\n{ASK} Double-click a cell to edit it."))
+    for title, question, marker in places:
+        cells.append(("markdown", f"**{title}**\n> {_markdown(question)}\n\n**{marker}**\n\n"))
+    return cells
+
+
+def bare_cells(stub: str, exercises: Collection[str], kit: str) -> list[tuple[str, str]]:
+    """The text, the code and the checks. An untouched notebook of 0.1.0 holds exactly these."""
     tree, lines = ast.parse(stub), stub.split("\n")
     text = ast.get_docstring(tree)
     cells = [("markdown", f"# {_markdown(text)}")] if text else []
     done = (tree.body[0].end_lineno or 0) if text else 0
-    pending = "from grader import check  # this also lets you import your other notebooks\n"
+    pending = f"{IMPORT_CHECK}\n"
     for node in tree.body:
         if isinstance(node, ast.FunctionDef):
             first = min([node.lineno, *(part.lineno for part in node.decorator_list)]) - 1
@@ -192,12 +234,7 @@ def lesson_cells(stub: str, exercises: Collection[str], kit: str = "") -> list[t
             if node.name in exercises:
                 cells.append(("code", f"check({node.name}{f', kit={kit!r}' if kit else ''})"))
     rest = "\n".join(lines[done:]).strip()
-    cells += [("code", rest)] if rest else []
-    if places:
-        cells.append(("markdown", f"## Written answers\n\n{ASK} Double-click a cell to edit it."))
-    for title, question, marker in places:
-        cells.append(("markdown", f"**{title}**\n> {_markdown(question)}\n\n**{marker}**\n\n"))
-    return cells
+    return [*cells, ("code", rest)] if rest else cells
 
 
 def notebook_text(cells: list[tuple[str, str]]) -> str:

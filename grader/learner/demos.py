@@ -88,6 +88,14 @@ class Learners(Reference):
         return [result.name for result in results if not result.score]
 
     def _own(self, homes: dict[str, str]) -> dict[str, Function]:
+        functions = self._written(homes)
+        for name, id in homes.items():
+            exercises = (one for one in self.kit.lesson(id).exercises if one.name == name)
+            sample = next((self.kit.check(one, 0).cases[-1].expected for one in exercises), None)
+            functions[name] = _like_the_reference(functions[name], sample)
+        return functions
+
+    def _written(self, homes: dict[str, str]) -> dict[str, Function]:
         lessons = [id for id in dict.fromkeys(homes.values()) if id in self._work.modules]
         start = Start(self._work.modules, self.kit.exercise_names, {})
         program = load_here(start, lessons, self._runner)
@@ -97,9 +105,7 @@ class Learners(Reference):
         for name, id in homes.items():
             if id not in lessons or not (function := program.function(id, name)):
                 raise BadInput(f"{name} came with {id}, but is gone. `grade reset` brings it back.")
-            exercises = (one for one in self.kit.lesson(id).exercises if one.name == name)
-            sample = next((self.kit.check(one, 0).cases[-1].expected for one in exercises), None)
-            functions[name] = _like_the_reference(function, sample)
+            functions[name] = function
         return functions
 
 

@@ -1,39 +1,46 @@
-"""In a notebook: `check(softmax)` on a live function, and importing another notebook."""
+"""In a notebook: `check`, `hint` and `demo`, on the functions as they are in the kernel."""
 
 import html
+import inspect
 import linecache
-import re
 import sys
-from collections.abc import Callable, Sequence
-from contextlib import closing, suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
-from functools import cache
-from importlib.machinery import ModuleSpec
+from functools import cache, partial
 from pathlib import Path
 from types import FunctionType, ModuleType
-from typing import Any
+from typing import Any, cast
 
+from grader.diagnose.wording import shown_name
 from grader.errors import BadInput
-from grader.grading import grade
-from grader.intake.entries import Unreadable
-from grader.intake.files import files_at
-from grader.intake.sources import read_source
+from grader.grading import grade, show_none
+from grader.intake.attempts import work_in
 from grader.kit.base import Kit
 from grader.kit.declare import Exercise
 from grader.kit.locate import open_kit
+from grader.learner.demos import OPTIONS, Function, Learners, Reference, find_demo, run_demo
 from grader.learner.guidance import questions_answered
+from grader.learner.hints import next_hint
+from grader.learner.saved import current, is_own_file, is_own_module, kernel_names, refresh
 from grader.learner.workspace import Upkeep, find_workspace
 from grader.reports.terminal import Line, as_text, explanation, points, wrapped
 from grader.reports.text import printable
 from grader.result import ExerciseResult
-from grader.runners.base import Limits
-from grader.runners.here import LiveRunner, load_here
+from grader.runners.base import Limits, Runner
+from grader.runners.here import LiveRunner
 from grader.runners.processes import start_runner
+from grader.runtime.failures import describe
 from grader.runtime.libraries import DUMMIES, LIBRARIES, refusal
-from grader.runtime.messages import Start
 from grader.runtime.statements import instructions
+from grader.submission import Submission
 
 COLOURS = {"green": "#1a8a3c", "red": "#d93f3f", "yellow": "#b36b00", "cyan": "#2a7fd4"}
+LOOP_ADVICE = (
+    "If it would not have ended, look at the loop around this line: does each turn bring it "
+    "closer to its end, on every input? When graded, it would run out of time."
+)
+MOST_TOKENS = 10_000
 
 _passed: set[Exercise] = set()
 _open_kit = cache(open_kit)
@@ -55,32 +62,167 @@ class Checked:
         """It has been shown already, so that every check in a cell is, not only the last."""
 
 
+class Interrupted(KeyboardInterrupt):
+    def _render_traceback_(self) -> list[str]:
+        """IPython shows this in place of a traceback, and still stops Run All."""
+        return str(self).split("\n")
+
+
+@contextmanager
+def _advising() -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt as error:
+        lines = ["Interrupted."]
+        if own := describe(error, _find_line).traceback:
+            advice = as_text(wrapped(LOOP_ADVICE))
+            lines = ["Interrupted while your code was running:", *map(printable, own), advice]
+        raise Interrupted("\n".join(lines)) from None
+
+
+@_advising()
 def check(function: Callable[..., Any], name: str = "", kit: str | Path | None = None) -> Checked:
     """Run an exercise's public checks on this function, and show the result.
 
     The exercise is found by the function's name, unless `name` gives another.
     """
-    if not callable(function):
-        raise TypeError("check needs the function itself, as in check(softmax), not its result.")
-    lessons = _open_kit(Path(kit) if kit else None)
-    try:
-        exercise = lessons.exercise(name or getattr(function, "__name__", ""))
-    except BadInput as error:
-        raise ValueError(str(error)) from None
-    own, libraries = _reached(function)
-    functions = {(one.lesson, one.name): own[one.name] for one in lessons.order if one.name in own}
-    runner = LiveRunner(functions | {(exercise.lesson, exercise.name): function}, _find_line)
+    lessons, exercise = _exercise_of("check", function, name, kit)
+    runner, libraries = _live(lessons, {exercise: function})
     [result] = grade(runner.submission, lessons, runner, [exercise]).exercises
     lines = _report(lessons, exercise, result)
     for module in libraries:
         warning = f"This will fail when it is graded, where {refusal(module)}"
         lines += [Line(), *wrapped(warning.replace(" here", ""), colour="yellow")]
-    with suppress(BadInput):  # a notebook need not be in a workspace
-        if not lessons.has_reference:
-            lines += Upkeep(find_workspace(lessons), lessons).correction(exercise.lesson)
-    checked = Checked(result, _as_html(lines))
-    _show(checked, lines)
-    return checked
+    if not lessons.has_reference and (folder := _workspace(lessons)):
+        lines += Upkeep(folder, lessons).correction(exercise.lesson)
+    _show(lines)
+    return Checked(result, _as_html(lines))
+
+
+@_advising()
+def hint(function: Function | str = "", name: str = "", kit: str | Path | None = None) -> None:
+    """Show one more hint for this function's exercise each time."""
+    if isinstance(function, str):
+        if not function:
+            _show([Line("For a hint, put the name of a function between the brackets.")])
+            return
+        name = name or function
+        function = cast(Function, kernel_names().get(function, _unwritten))
+    lessons, exercise = _exercise_of("hint", function, name, kit)
+    runner, _ = _live(lessons, {exercise: function})
+    folder = _workspace(lessons) or Path.cwd()
+    _show(next_hint(folder, runner.submission, lessons, runner, exercise))
+
+
+@_advising()
+def demo(
+    lesson: int | str, reference: bool = False, *, kit: str | Path | None = None, **options: Any
+) -> None:
+    """Run a lesson's demo on your functions, as in `demo(13, prompt="The sky is")`.
+
+    The options are those of `grade demo`: corpus, prompt, tokens, model and save.
+    """
+    lessons = _open_kit(Path(kit) if kit else None)
+    try:
+        id = lessons.lesson_id(str(lesson))
+        given = _demo_options(find_demo(lessons, id), options | {"reference": reference})
+    except BadInput as error:
+        raise ValueError(str(error)) from None
+    save = given.pop("save", None)
+    try:
+        if given.pop("reference"):
+            return run_demo(Reference(lessons, id), given, save)
+        _refresh(lessons)
+        with closing(start_runner(Limits())) as runner:
+            run_demo(InKernel(lessons, runner, id), given, save)
+    except BadInput as error:  # unsolved work must not stop Run All
+        _show(wrapped(str(error).replace("--reference", "reference=True"), colour="yellow"))
+
+
+def _demo_options(function: Function, options: dict[str, Any]) -> dict[str, Any]:
+    taken = [name for name in OPTIONS if name in inspect.signature(function).parameters]
+    taken += ["save", "reference"]
+    for name in sorted(options.keys() - set(taken)):
+        raise TypeError(f"This demo has no option {name}. It takes {', '.join(taken)}.")
+    given = {name: value for name, value in options.items() if value is not None}
+    for name, value in given.items():
+        if name == "tokens":
+            fits = type(value) is int and 1 <= value <= MOST_TOKENS
+            wanted = f"a whole number from 1 to {MOST_TOKENS:,}"
+        elif name == "reference":
+            fits, wanted = isinstance(value, bool), "True or False. Give other options by name"
+        elif name == "prompt":
+            fits, wanted = isinstance(value, str), "a string"
+        else:
+            fits, wanted = isinstance(value, str | Path), "a path"
+            given[name] = Path(value) if fits else value
+        if not fits:
+            raise ValueError(f"{name} should be {wanted}.")
+    return {"reference": False} | given
+
+
+class InKernel(Learners):
+    """Gives a demo the kernel's functions, and the saved ones where the kernel has none."""
+
+    def __init__(self, kit: Kit, runner: Runner, lesson: str) -> None:
+        folder = _workspace(kit)
+        work = work_in(folder).read(kit) if folder else Submission(id="live")
+        super().__init__(work, kit, runner, lesson)
+        self.live = {name: one for name, one in kernel_names().items() if _is_own_function(one)}
+
+    def _unsolved(self, homes: dict[str, str]) -> list[str]:
+        here = [x for x in self.kit.order if x.name in self.live and homes.get(x.name) == x.lesson]
+        unsolved = super()._unsolved({x: id for x, id in homes.items() if x not in self.live})
+        if here:
+            runner, _ = _live(self.kit, {one: self.live[one.name] for one in here})
+            results = grade(runner.submission, self.kit, runner, here, shown=show_none).exercises
+            unsolved += [result.name for result in results if not result.score]
+        return unsolved
+
+    def _written(self, homes: dict[str, str]) -> dict[str, Function]:
+        saved = super()._written({x: id for x, id in homes.items() if x not in self.live})
+        self.find_line = _find_line
+        return saved | {name: self.live[name] for name in homes if name in self.live}
+
+
+def _unwritten(*args: object, **kwargs: object) -> None:
+    raise NotImplementedError
+
+
+def _workspace(kit: Kit) -> Path | None:
+    with suppress(BadInput):  # a notebook need not be in one
+        return find_workspace(kit)
+    return None
+
+
+def _exercise_of(
+    caller: str, function: object, name: str, kit: str | Path | None
+) -> tuple[Kit, Exercise]:
+    """Also bring the saved work that it may use up to date."""
+    if not callable(function):
+        raise TypeError(
+            f"{caller} needs the function itself, as in {caller}(softmax), not its result."
+        )
+    lessons = _open_kit(Path(kit) if kit else None)
+    try:
+        exercise = lessons.exercise(name or getattr(function, "__name__", ""))
+    except BadInput as error:
+        raise ValueError(str(error)) from None
+    _refresh(lessons)
+    return lessons, exercise
+
+
+def _refresh(kit: Kit) -> None:
+    for problem in refresh(kit):
+        _show(wrapped(problem, colour="yellow"))
+
+
+def _live(kit: Kit, functions: dict[Exercise, Function]) -> tuple[LiveRunner, list[str]]:
+    """A runner for these and all that they use, and the libraries that grading refuses."""
+    own, libraries = _reached(functions.values())
+    used = {one: own[one.name] for one in kit.order if one.name in own} | functions
+    named = {(one.lesson, one.name): current(function) for one, function in used.items()}
+    return LiveRunner(named, _find_line), libraries
 
 
 def _report(kit: Kit, exercise: Exercise, result: ExerciseResult) -> list[Line]:
@@ -107,10 +249,10 @@ def _span(line: Line) -> str:
     return f'<span style="{style}">{text}</span>' if style else text
 
 
-def _show(checked: Checked, lines: list[Line]) -> None:
+def _show(lines: list[Line]) -> None:
     text = as_text(lines)
     if (ipython := sys.modules.get("IPython")) and ipython.get_ipython():
-        ipython.display.display({"text/html": checked.html, "text/plain": text}, raw=True)
+        ipython.display.display({"text/html": _as_html(lines), "text/plain": text}, raw=True)
     else:
         print(text)
 
@@ -118,80 +260,46 @@ def _show(checked: Checked, lines: list[Line]) -> None:
 def _find_line(file: str, number: int) -> tuple[str, str] | None:
     if not is_own_file(file):
         return None
-    is_cell = re.search(r"ipykernel_\d+|ipython-input", file)
-    place = "its cell" if is_cell else Path(file).name
-    return f"{place}, line {number}", linecache.getline(file, number)
+    return f"{Path(shown_name(file)).name}, line {number}", linecache.getline(file, number)
 
 
-class NotebookImporter:
-    """It stands last in line, so a .py file of the same name wins."""
-
-    def find_spec(
-        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
-    ) -> ModuleSpec | None:
-        for folder in path or ["."]:
-            notebook = Path(folder, f"{name.rpartition('.')[2]}.ipynb")
-            if notebook.is_file():
-                return ModuleSpec(name, self, origin=str(notebook.resolve()))  # type: ignore[arg-type]
-        return None
-
-    def create_module(self, spec: ModuleSpec) -> None:
-        return None
-
-    def exec_module(self, module: ModuleType) -> None:
-        """Load it as grading does, with the files beside it to import from."""
-        assert module.__spec__ and module.__spec__.origin
-        path = Path(module.__spec__.origin)
-        try:
-            modules = {path.stem: read_source(*files_at(path))}
-        except Unreadable as error:
-            raise ImportError(f"{path} {error}.") from None
-        for other in (*path.parent.glob("*.py"), *path.parent.glob("*.ipynb")):
-            with suppress(Unreadable):
-                modules.setdefault(other.stem, read_source(*files_at(other)))
-        start = Start(modules, _open_kit(None).exercise_names, {})
-        with closing(start_runner(Limits())) as runner:
-            program = load_here(start, [path.stem], runner)
-        sys.modules[module.__name__] = program.load(path.stem)
-
-
-def allow_importing_notebooks() -> None:
-    if not any(isinstance(finder, NotebookImporter) for finder in sys.meta_path):
-        sys.meta_path.append(NotebookImporter())
-
-
-def _reached(function: object) -> tuple[dict[str, Callable[..., Any]], list[str]]:
-    """The learner's functions that it uses, by name, and the libraries that grading refuses."""
+def _reached(starts: Iterable[object]) -> tuple[dict[str, Function], list[str]]:
+    """The learner's functions that these use, by name, and the libraries that grading refuses."""
     names: set[str] = set()
-    functions = [function] if isinstance(function, FunctionType) else []
+    functions = [one for one in map(current, starts) if isinstance(one, FunctionType)]
     for reached in functions:
+        found = [*(reached.__defaults__ or ()), *(reached.__kwdefaults__ or {}).values()]
+        with suppress(ValueError):  # a cell may be empty
+            found += [cell.cell_contents for cell in reached.__closure__ or ()]
+        found = [one for one in found if _is_own_function(one)]
         for instruction in instructions(reached.__code__):
             if instruction.opname == "IMPORT_NAME":
                 names.add(instruction.argval)
+                value = sys.modules.get(instruction.argval)
             elif instruction.opname == "LOAD_GLOBAL":
                 value = reached.__globals__.get(instruction.argval)
-                if isinstance(value, ModuleType) and is_own_module(vars(value)):
-                    found = [vars(value).get(name) for name in reached.__code__.co_names]
-                else:
-                    found = [value]
-                for one in found:
-                    if not (isinstance(one, FunctionType) and is_own_module(one.__globals__)):
-                        names.add(_home(one))
-                    elif one not in functions:
-                        functions.append(one)
-    tops = {name.partition(".")[0] for name in names} - LIBRARIES - DUMMIES - {""}
+            else:
+                continue
+            if (
+                isinstance(value, ModuleType)
+                and "__file__" in vars(value)
+                and is_own_module(vars(value))
+            ):
+                found += [vars(value).get(name) for name in reached.__code__.co_names]
+            else:
+                found.append(value.func if isinstance(value, partial) else value)
+        for one in map(current, found):
+            if not _is_own_function(one):
+                names.add(_home(one))
+            elif one not in functions:
+                functions.append(one)
+    tops = {name.partition(".")[0] for name in names} - {"__main__"} - LIBRARIES - DUMMIES - {""}
     own = {top for top in tops & sys.modules.keys() if is_own_module(vars(sys.modules[top]))}
     return {one.__name__: one for one in functions}, sorted(tops - own)
 
 
-def is_own_module(namespace: dict[str, object]) -> bool:
-    return is_own_file(str(namespace.get("__file__", "")))
-
-
-def is_own_file(file: str) -> bool:
-    """Whether this is a cell or a file of the learner's, and not part of what is installed."""
-    installed = (sys.prefix, sys.base_prefix, "<frozen", __file__.rpartition("learner")[0])
-    return not file.startswith(installed) and "-packages" not in file
+def _is_own_function(value: object) -> bool:
+    return isinstance(value, FunctionType) and is_own_module(value.__globals__)
 
 
 def _home(value: object) -> str:

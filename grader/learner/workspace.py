@@ -19,7 +19,7 @@ from grader.intake.sources import read_cells
 from grader.kit.base import Kit
 from grader.kit.locate import builtin_root
 from grader.kit.questions import PLACES
-from grader.kit.stubs import lesson_cells, make_stub, notebook_text
+from grader.kit.stubs import bare_cells, lesson_cells, make_stub, notebook_text
 from grader.reports.terminal import Line, wrapped
 from grader.runtime.source import Outline, Source
 from grader.submission import Submission
@@ -155,7 +155,9 @@ class Upkeep:
 
     def _is_untouched(self, id: str, source: Source, stub: str) -> bool:
         if source.is_notebook:  # a note in a text cell is work too
-            return read_cells((self.folder / source.path).read_bytes()) == self._cells(id, stub)
+            bare = bare_cells(stub, self.kit.exercise_names[id], self._kit_folder())
+            cells = read_cells((self.folder / source.path).read_bytes())
+            return cells in (bare, *(self._cells(id, stub, demo) for demo in ("", id)))
         return decode_source((self.folder / source.path).read_bytes()) == stub  # with its answers
 
     def _spec_in(self, id: str, source: Source) -> str:
@@ -181,15 +183,17 @@ class Upkeep:
         """Where the stub is kept as it was handed out."""
         return self.folder / STATE / "stubs" / f"{id}.txt"
 
-    def _cells(self, id: str, stub: str) -> list[tuple[str, str]]:
+    def _cells(self, id: str, stub: str, demo: str) -> list[tuple[str, str]]:
+        return lesson_cells(stub, self.kit.exercise_names[id], self._kit_folder(), demo)
+
+    def _kit_folder(self) -> str:
         is_builtin = self.kit.root == builtin_root() or not self.kit.has_reference
-        return lesson_cells(
-            stub, self.kit.exercise_names[id], "" if is_builtin else str(self.kit.root)
-        )
+        return "" if is_builtin else str(self.kit.root)
 
     def _write(self, id: str, stub: str, path: Path) -> None:
+        demo = id if (self.kit.root / "demos" / f"{id}.py").is_file() else ""
         replace_file(
-            path, notebook_text(self._cells(id, stub)) if path.suffix == ".ipynb" else stub
+            path, notebook_text(self._cells(id, stub, demo)) if path.suffix == ".ipynb" else stub
         )
         replace_file(self._record(id), stub)
 

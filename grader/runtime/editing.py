@@ -25,6 +25,7 @@ from grader.runtime.edits import (
     statement_edits,
 )
 from grader.runtime.failures import Unusable
+from grader.runtime.libraries import DUMMIES
 from grader.runtime.messages import Edit, Edited, TryEdits, clip, spot
 from grader.runtime.wire import encode
 
@@ -130,8 +131,10 @@ class Editor:
         code, parts = function.__code__, list(ast.walk(node))
         parameters = [part.arg for part in parts if isinstance(part, ast.arg)]
         stored = (x.id for x in parts if isinstance(x, ast.Name) and isinstance(x.ctx, ast.Store))
-        functions = [
-            name for name, one in function.__globals__.items() if isinstance(one, FunctionType)
+        functions = [  # in a kernel, an edit must never call `hint` or IPython's `open`
+            name
+            for name, one in function.__globals__.items()
+            if isinstance(one, FunctionType) and not _is_dummy_when_graded(one)
         ]
         self._scope = Scope(
             parameters, [*dict.fromkeys([*parameters, *stored])], functions[:20], keys
@@ -209,6 +212,11 @@ class Editor:
                         self._is_on(rank, node, other), _bounded(other), new, lineno=1, col_offset=0
                     )
         return new
+
+
+def _is_dummy_when_graded(function: FunctionType) -> bool:
+    homes = function.__module__, function.__globals__.get("__name__")  # a wrapper has two
+    return any(str(home).partition(".")[0] in DUMMIES for home in homes)
 
 
 def _names(code: CodeType) -> Iterator[str]:

@@ -105,6 +105,6 @@ WORKING |= {
 
 def dummy_module() -> Dummy:
     module = Dummy()
-    vars(module)["__all__"] = [*WORKING, "check", "set_trace"]
+    vars(module)["__all__"] = [*WORKING, "check", "demo", "hint", "set_trace"]
     vars(module)["arguments"] = Lost(PASTED)
     return module

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import ast
 import linecache
+from collections.abc import Iterator
+from functools import cached_property
 from types import CodeType
 from typing import TYPE_CHECKING, Any
 
@@ -14,8 +16,10 @@ from grader.runtime.statements import (
     LAZY_ANNOTATIONS,
     Statement,
     compiled,
+    instructions,
     split_lines,
     statements,
+    syntax_advice,
     uncover_builtins,
 )
 
@@ -39,30 +43,49 @@ class Loading:
         self.standing_in: dict[str, object] = {}
         self.answers: dict[str, Any] = {}
         self.stubs: set[str] = set()
+        self.redefined_at: dict[str, str] = {}
         self.overwritten_at: dict[str, str] = {}
         # Cells can be run in any order, so what one needs may stand in a later one.
         self.too_early: list[tuple[Statement, str, str]] | None = [] if source.is_notebook else None
 
     def run(self) -> None:
-        path, definitions = self.source.path, []
+        path = self.source.path
         self._place_stand_ins(self.own)
-        for cell in self.source.cells:
-            file = path if cell.number is None else f"{path}, cell {cell.number}"
-            lines = self.program.lines[file] = split_lines(cell.text)
+        for file, text in self._cells():
+            lines = self.program.lines[file] = split_lines(text)
             linecache.cache[file] = 0, None, [f"{line}\n" for line in lines], file
-            for statement in statements(cell.text, file):
+            for statement in statements(text, file):
                 self._run(statement, file, clip(f"{file}, line {statement.line}"))
-                if statement.kind == "definition":
-                    definitions.append(statement.code)
         early, self.too_early = self.too_early, None
         for statement, file, place in early or ():
             if self.answers.keys().isdisjoint(statement.names):
                 self._run(statement, file, place)
-        uncover_builtins(self.namespace, definitions)
+        uncover_builtins(self.namespace, self._definitions())
+        for name, place in self.redefined_at.items():
+            message = f"{place}: {name} is defined more than once. This one counts."
+            self._note(message, bears_on_marks=True)
         for name, place in self.overwritten_at.items():
             message = f"{place} gives the name {name} to something else, so the function is gone."
             self.program.overwritten[path, name] = Lost(Raised("unusable", message=clip(message)))
             self.namespace[name] = self.answers[name]  # its callers are not at fault
+
+    def _cells(self) -> Iterator[tuple[str, str]]:
+        """The name and the text of each."""
+        path = self.source.path
+        for cell in self.source.cells:
+            yield path if cell.number is None else f"{path}, cell {cell.number}", cell.text
+
+    def _definitions(self) -> Iterator[CodeType]:
+        for file, text in self._cells():
+            for one in statements(text, file):
+                if one.kind == "definition" and isinstance(one.code, CodeType):
+                    yield one.code
+
+    @cached_property
+    def _needed(self) -> set[str]:
+        """The exercises, and the names that any function reads."""
+        steps = (one for code in self._definitions() for one in instructions(code))
+        return self.own | {one.argval for one in steps if one.opname == "LOAD_GLOBAL"}
 
     def _run(self, statement: Statement, file: str, place: str) -> None:
         if statement.kind == "stub" and statement.names[0] in self.answers:
@@ -120,7 +143,7 @@ class Loading:
                 self.stubs.add(name)
             elif statement.kind == "definition":
                 if name in self.stubs or name in self.answers:
-                    self._note(f"{place}: {name} is defined more than once. This one counts.")
+                    self.redefined_at[name] = place
                 self.answers[name] = self.namespace[name]
         for name in self.answers:
             if callable(self.namespace.get(name)):
@@ -134,23 +157,28 @@ class Loading:
                 self.namespace[name] = Lost(cause)
                 if name in self.own:
                     place = ""  # the exercise's own result tells all
+        bound = {*statement.names}
+        if isinstance(statement.code, CodeType):
+            steps = instructions(statement.code)
+            bound |= {one.argval for one in steps if one.opname == "STORE_NAME"}
+        is_needed = bool(bound and bound & self._needed)
         if cause.kind == "unusable":
-            self._note(cause.message)
+            self._note(cause.message, None, is_needed)
         elif cause.kind == "exception" and place:
             refused = place if cause.message.endswith(NO_ACCESS) and not statement.names else None
-            self._note(f"{place} was skipped. {cause.name}: {cause.message}", refused)
+            self._note(f"{place} was skipped. {cause.name}: {cause.message}", refused, is_needed)
 
     def _syntax_error(self, error: SyntaxError, file: str) -> Raised:
         place, text = self.program.find_line(file, error.lineno or 1) or (file, "")
         indent = len(text) - len(text.lstrip())
         caret = " " * max(0, min((error.offset or 1) - 1 - indent, 190)) + "^"
         lines = [clip(line, 200) for line in (place, f"    {text.strip()}", f"    {caret}")]
-        return Raised(
-            "exception", type(error).__name__, clip(error.msg), lines, spot(file, error.lineno or 1)
-        )
+        advice = syntax_advice(text)
+        name, message = ("SyntaxError", advice) if advice else (type(error).__name__, error.msg)
+        return Raised("exception", name, clip(message), lines, spot(file, error.lineno or 1))
 
-    def _note(self, text: str, refused: str | None = None) -> None:
-        self.program.tell(Note(clip(self.source.path), clip(text), refused))
+    def _note(self, text: str, refused: str | None = None, bears_on_marks: bool = False) -> None:
+        self.program.tell(Note(clip(self.source.path), clip(text), refused, bears_on_marks))
 
 
 def _asks_if_main(statement: Statement, code: CodeType) -> bool:

@@ -161,6 +161,7 @@ class Note(Struct, tag=True):
     text: Text
     refused: Text | None = None
     """The place of a statement that tried to use a file, a program or the network."""
+    bears_on_marks: bool = False
 
 
 class Done(Struct, tag=True):

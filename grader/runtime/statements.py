@@ -7,6 +7,7 @@ import builtins
 import copy
 import dis
 import re
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
@@ -29,6 +30,24 @@ IGNORED = re.compile(
 PYLAB = re.compile(r"%pylab\b.*")
 PYLAB_MODULES = "import numpy, numpy as np, matplotlib, matplotlib.pyplot as plt"
 PYLAB_NAMES = ("numpy.fft", "numpy.random", "numpy.linalg", "numpy")
+CONFLICT_MARK = re.compile(r"([<|>])\1{6}(?: .*)?|={7}\s*")
+CONFLICT = (
+    "this is a merge conflict from git. Keep one version, and delete the lines with "
+    "<<<<<<<, ======= and >>>>>>>."
+)
+FIELD = r"""(?i)\b(?:r?f|fr)(["'])(?:(?!\1).)*\{"""  # an f-string, up to a { in it
+NEWER_SYNTAX = (
+    (
+        12,
+        FIELD + r"(?:(?!\1)[^{}])*\1(?:(?!\1).)*\1[^{}]*\}.*\1",
+        "an f-string's own quotes inside its braces",
+    ),
+    (12, FIELD + r"[^{}]*\\[^{}]*\}", "a backslash in an f-string's braces"),
+    (12, r"^\s*(?:def|class) +\w+\[.+\] *[(:]", "type parameters in square brackets"),
+    (12, r"^\s*type +\w+(?:\[.+\])? *=", "the type statement"),
+    (14, r"^\s*except +[\w.]+(?:, *[A-Z][\w.]*)+ *:", "several exceptions without brackets"),
+    (14, r"""[=(,] *t(["']).*\{.*\1""", "a t-string"),
+)
 BUILTINS = frozenset(name for name in vars(builtins) if not name.startswith("_"))
 
 
@@ -84,7 +103,7 @@ def _recover(lines: list[str], file: str) -> Iterator[ast.stmt | Statement]:
     starts = [0]
     decorated = lines[0].startswith("@")
     for number, line in enumerate(lines[1:], 1):
-        if STARTS_STATEMENT.match(line):
+        if STARTS_STATEMENT.match(line) and not _is_conflict_in_block(lines, number):
             if not decorated:
                 starts.append(number)
             decorated = line.startswith("@")
@@ -109,6 +128,27 @@ def _recover(lines: list[str], file: str) -> Iterator[ast.stmt | Statement]:
             names = DEFINES.findall("\n".join(lines[starts[first] : starts[first + 1]]))
             yield Statement(starts[first] + 1, "definition", tuple(names), parsed)
             first += 1
+
+
+def _is_conflict_in_block(lines: list[str], number: int) -> bool:
+    """Such a mark must not end the function, or half of it would be run."""
+    if not CONFLICT_MARK.fullmatch(lines[number]):
+        return False
+    after = (x for x in lines[number : number + 20] if x.strip() and not CONFLICT_MARK.fullmatch(x))
+    return next(after, "")[:1].isspace()
+
+
+def syntax_advice(line: str) -> str | None:
+    """Why a line does not parse, where Python's own message would mislead."""
+    if CONFLICT_MARK.fullmatch(line):
+        return CONFLICT
+    for minor, pattern, what in NEWER_SYNTAX:
+        if sys.version_info < (3, minor) and re.search(pattern, line[:200]):
+            return (
+                f"this line uses {what}, which needs Python 3.{minor}. It is graded with Python "
+                f"3.{sys.version_info.minor}, so write it another way."
+            )
+    return None
 
 
 def _stray_indent(lines: list[str], start: int, end: int, error: SyntaxError) -> int | None:

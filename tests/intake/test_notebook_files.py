@@ -253,3 +253,58 @@ def test_a_small_zip_of_a_huge_list_is_refused_before_it_is_built(tmp_path, arou
         tracemalloc.stop()
     assert words in work.unusable[COUNTING].reason
     assert peak < 5 * len(text)
+
+
+def conflict(ours, theirs):
+    return f"<<<<<<< HEAD\n{ours}\n=======\n{theirs}\n>>>>>>> main\n"
+
+
+def first_lesson(judge, folder, name, content):
+    return judge.grade(attempt_at(write(folder, {name: content})).read(KIT), [COUNTING])
+
+
+@pytest.mark.parametrize("above", ["", "    seen = set(text)\n"])
+@pytest.mark.parametrize("in_cells", [False, True])
+def test_a_merge_conflict_in_a_function_is_named(judge, tmp_path, above, in_cells):
+    parts = ["def vocabulary(text):\n" + above + conflict("    return 1", "    return 2"), *REST]
+    file = (NAME, notebook(*parts)) if in_cells else (f"{COUNTING}.py", "\n".join(parts))
+    results = by_name(first_lesson(judge, tmp_path, *file))
+    assert "merge conflict" in results["vocabulary"].message
+    assert results["count_symbols"].status == results["count_bigrams"].status == "passed"
+
+
+def test_a_merge_conflict_in_a_notebooks_own_text_is_named(graded):
+    text = "{\n" + conflict('"cells": []', '"cells": []') + "}"
+    assert "merge conflict from git, at line 2" in by_name(graded(text))["vocabulary"].message
+
+
+@pytest.mark.parametrize(
+    ("line", "minor"),
+    [
+        ('print(f"{text.count("a")} of them")', 12),
+        ("print(f'{text.split(\"\\n\")}')", 12),
+        ("type Symbols = list[str]", 12),
+        ("def first[T](items): pass", 12),
+        ('note = t"{text}"', 14),
+        ('print(f"{text", "a")', 0),
+        ('print(f"{text}" "a)', 0),
+    ],
+)
+def test_syntax_of_a_newer_python_is_named(graded, line, minor):
+    code = VOCABULARY.replace("\n", f"\n    {line}\n")
+    result = by_name(graded(notebook(*REST, code)))["vocabulary"]
+    if not minor:
+        assert "SyntaxError" in result.message and "needs Python" not in result.message
+    elif sys.version_info < (3, minor):
+        assert f"needs Python 3.{minor}" in result.message
+    else:
+        assert result.status == "passed"
+
+
+def test_notes_that_explain_a_mark_come_first_and_the_rest_are_counted(graded):
+    imports = [f"import absent{number}" for number in range(9)]
+    uses = "def vocabulary(text):\n    return ORDER(text)"
+    cells = [*imports, *REST, VOCABULARY, WRONG, "ORDER = 1 / 0", uses]
+    first, second, *others, last = graded(notebook(*cells)).lessons[0].notes
+    assert "ZeroDivisionError" in first and "cell 16, line 1: vocabulary is defined more" in second
+    assert len(others) == 6 and last.startswith("3 more notes")

@@ -198,3 +198,10 @@ def test_a_notebook_shows_a_demo_as_html(workspace):
     shown = "".join(shown_by(nbformat.reads(notebook_text(cells), 4), workspace / "exercises"))
     assert "<pre" in shown and "What follows what" in shown and "Multiplying against" in shown
     assert "█" in shown and "•" in shown
+
+
+@pytest.mark.parametrize("lesson", [6, 9, 14])
+def test_a_demo_says_when_it_cuts_a_corpus(lesson, tmp_path, capsys):
+    (corpus := tmp_path / "long.txt").write_text("the cat sat. " * 18_000)
+    assert main(["demo", str(lesson), "--reference", "--corpus", str(corpus)]) == 0
+    assert re.search(r"Only the \w+ [\d,]+ of the .* symbols are used", capsys.readouterr().out)
