@@ -68,8 +68,14 @@ def wrong_part(expected: Any, actual: Any, difference: Difference, tolerance: To
         if as_array(expected) is None:
             expected, actual = expected[key], actual[key]
     expected, actual = as_array(expected), as_array(actual)
-    if expected is None or actual is None or actual.shape != expected.shape:
+    if expected is None or actual is None:
         return ""
+    if actual.shape != expected.shape:
+        is_regrouped = actual.size == expected.size and np.allclose(actual.flat, expected.flat)
+        return (
+            "Its numbers are right, and in the right order. Only their grouping is not."
+            * is_regrouped
+        )
     with np.errstate(all="ignore"):
         wrong = ~np.isclose(actual, expected, tolerance.relative, tolerance.absolute)
         if not wrong.any():

@@ -166,7 +166,11 @@ class Editor:
                 continue
             new, place = self._parts(node), {"lineno": node.lineno, "col_offset": 0}
             nothing: list[ast.stmt] = [ast.Pass(**place)]
-            edits = [] if self._patches or len(self.edits) > MAX_EDITS else [*statement_edits(node)]
+            edits = (
+                []
+                if self._patches or len(self.edits) > MAX_EDITS
+                else [*statement_edits(node, self._scope)]
+            )
             is_pair = after and not isinstance(after, UNEDITED) and edits
             pairs = [*pair_edits(node, after)] if after and is_pair else []
             tests = [self._is_on(SWAP, *edit) for edit in edits + pairs]

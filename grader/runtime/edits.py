@@ -133,6 +133,8 @@ def _slips(node: ast.expr, scope: Scope) -> Iterator[ast.expr]:
                 if isinstance(call, ast.Call) and call.args:
                     inner = changed(node, **{side: call.args[0]})
                     yield changed(call, args=[inner, *call.args[1:]])
+            if isinstance(left, ast.List) and len(left.elts) == 1:  # one row, many times over
+                yield filled("[A for _ in range(B)]", left.elts[0], right)
             if isinstance(left, ast.BinOp):  # brackets left out
                 yield changed(left, right=changed(node, left=left.right))
             if isinstance(right, ast.BinOp):
@@ -228,6 +230,10 @@ def _left_out_of(call: ast.Call, scope: Scope) -> Iterator[ast.expr]:
             yield changed(call, args=[*call.args, _parsed(other)])
     if name == "len" and call.args:
         yield filled("sum(A.values())", call.args[0])
+    if name == "range" and len(call.args) == 1:
+        yield filled("range(1, A)", *call.args)
+    if name == "values" and isinstance(call.func, ast.Attribute):
+        yield filled("[A[key] for key in sorted(A)]", call.func.value)
     if name in ("pow", "power") and call.args[1:]:
         yield filled("A ** B", *call.args)
     if name == "fromkeys" and call.args[1:]:
@@ -242,7 +248,9 @@ def _patches(node: ast.expr, parent: ast.AST, scope: Scope) -> Iterator[str]:
     operator = getattr(parent, "op", None)
     if isinstance(node, ast.Constant):
         yield from scope.parameters if isinstance(node.value, int | float) else ()
-        yield from (f"1 / {name}" for name in scope.parameters if isinstance(parent, ast.Return))
+        is_whole = isinstance(parent, ast.Return | ast.Assign | ast.AugAssign)
+        yield from (f"A / {name}" for name in scope.variables[:8] if is_whole and node.value)
+        yield from (f"1 / {name}" for name in scope.parameters if is_whole and not node.value)
         return
     is_index = isinstance(parent, ast.Slice | ast.Tuple) or getattr(parent, "slice", None) is node
     is_count = called == "len" or callee == "range" or isinstance(operator, ast.Pow | ast.Div)
@@ -252,16 +260,22 @@ def _patches(node: ast.expr, parent: ast.AST, scope: Scope) -> Iterator[str]:
         yield "A.T"
     if isinstance(operator, ast.Div):
         yield from ("A ** 0.5", "A ** 2")
+    if isinstance(node, ast.Name) and node.id in scope.variables:
+        yield "A[-1]"
     if isinstance(node, ast.Name) and node.id in scope.parameters:
-        yield from ("A[-1]", "A[:-1]", "A[1:]", "A - A.max(axis=-1, keepdims=True)")
+        yield from ("A[:-1]", "A[1:]", "A - A.max(axis=-1, keepdims=True)")
     if isinstance(parent, ast.Return | ast.Assign) and node is parent.value:
         yield from ("-A", "A.T", "A.copy()", "A[::-1]", "2 * A")
     if isinstance(parent, ast.Return):
         yield from ("sorted(A)", f"{math.e} ** A", "2 ** A")
         for name in scope.parameters:
             yield from (f"A / len({name})", f"A / {name}.sum()")
-    if isinstance(parent, ast.Return | ast.BinOp | ast.Compare | ast.Assign):
+    if isinstance(
+        parent, ast.Return | ast.BinOp | ast.Compare | ast.Assign | ast.AugAssign | ast.Slice
+    ):
         yield from (f"A {sign} {name}" for name in scope.variables[:8] for sign in "+*/")
+    if isinstance(parent, ast.Return | ast.Assign):
+        yield from (f"A * (1 - {name})" for name in scope.parameters)
     if callee in ("min", "max", "list", "sorted") or getattr(parent, "iter", None) is node:
         yield from ("sorted(A)", "set(A)", "A[::-1]")
     if callee in ("argsort", "sort", "exp"):
@@ -275,7 +289,7 @@ def _name_called(node: ast.AST) -> str:
     return getattr(function, "attr", None) or getattr(function, "id", "")
 
 
-def statement_edits(node: ast.stmt) -> Iterator[tuple[ast.stmt, list[Any]]]:
+def statement_edits(node: ast.stmt, scope: Scope) -> Iterator[tuple[ast.stmt, list[Any]]]:
     """Each with the statement that it is about, and what takes the place of `node`."""
     if not isinstance(node, ast.Return | ast.For | ast.While | ast.FunctionDef):
         yield node, []
@@ -314,10 +328,22 @@ def statement_edits(node: ast.stmt) -> Iterator[tuple[ast.stmt, list[Any]]]:
             yield node, [(ast.Continue if isinstance(node, ast.Break) else ast.Break)(**place)]
         case ast.For(target):
             yield from ((node, [changed(node, target=other)]) for other in target_edits(target))
+    if isinstance(node, ast.For | ast.While):
+        for update in _moved_on(node, scope):
+            yield node.body[-1], [changed(node, body=[*node.body, update])]
     if isinstance(node, ast.For | ast.While | ast.If) and node.body[1:] and not node.orelse:
         *rest, last = node.body
         if not any(isinstance(x, ast.Break | ast.Continue) for x in ast.walk(last)):
             yield last, [changed(node, body=rest), last]  # dedented
+
+
+def _moved_on(loop: ast.For | ast.While, scope: Scope) -> Iterator[ast.stmt]:
+    """Assignments that a loop may lack: to a variable that it reads and never sets."""
+    names = [part for one in loop.body for part in ast.walk(one) if isinstance(part, ast.Name)]
+    stored = dict.fromkeys(name.id for name in names if isinstance(name.ctx, ast.Store))
+    for name in dict.fromkeys(name.id for name in names):
+        if name in scope.variables and name not in stored:
+            yield from (ast.parse(f"{name} = {new}").body[0] for new in [*stored][:4])
 
 
 def _has_slice(node: ast.AST) -> bool:
