@@ -14,11 +14,13 @@ def __getattr__(name: str) -> object:
     return getattr(notebooks, name)
 
 
-def arguments(lesson: str, exercise: str, check: int, case: int) -> list[object]:
-    """The arguments of a public case that is too large for a report to print."""
+def arguments(
+    lesson: str, exercise: str, check: int, case: int, seed: str | None = None
+) -> list[object]:
+    """The arguments of a public case, which a report names instead of printing them."""
     from grader.kit.locate import open_kit
     from grader.runtime.arguments import Arguments
 
     kit = open_kit()
     declared = kit.lesson(lesson).exercise(exercise)
-    return Arguments(kit.check(declared, check).cases[case].packed).args
+    return Arguments(kit.check(declared, check, seed).cases[case].packed).args

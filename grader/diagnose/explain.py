@@ -11,19 +11,26 @@ import msgspec
 
 from grader.diagnose.mistakes import SECONDS, from_catalogue, name_mistake
 from grader.diagnose.show import brief, call_text
+from grader.diagnose.smallest import more_cases, smallest
 from grader.diagnose.steps import first_parting, wrong_part
 from grader.diagnose.suspect import mending_edits
-from grader.diagnose.wording import failing_call, marks_under, pointer, verdict
+from grader.diagnose.wording import (
+    RETURNED_NONE,
+    failing_call,
+    marks_under,
+    pointer,
+    verdict,
+    why_none,
+)
 from grader.judge.earlier import Dependencies, StandInWorker
 from grader.judge.run import Failure, Marked, Run, examine
-from grader.kit.base import SMALL, Check
+from grader.kit.base import Check
 from grader.kit.declare import UNPUBLISHED, Case, Exercise, Mistake
 from grader.result import ExerciseResult, FailingCall, Suspect, Withheld
 from grader.runners.base import Allowance, Stopped, Worker
-from grader.runtime.messages import InFloat32, Lines, ShowValues, Spot, StopLoops
+from grader.runtime.messages import InFloat32, Lines, ShowValues, Spot
 from grader.runtime.wire import encode
 
-LOOPING_LINES = 10_000
 SEARCHES_PER_LESSON = 2  # for the suspect line, so that work that is all wrong stays cheap
 IN_A_CELL = re.compile(r"(.*), cell (\d{1,6})")
 KEPT_STATE = Mistake(
@@ -68,14 +75,17 @@ class Explainer:
             if result.mistake != KEPT_STATE.id and result.status != "timeout":
                 self._suspect_a_callee(result, run)
         elif hidden and not hidden.stopped:  # more public cases of that check may fail too
-            self._explain(result, _more_cases(run, hidden.index))
+            self._explain(result, more_cases(run, hidden.index))
 
     def _explain(self, result: ExerciseResult, run: Run) -> None:
         if not (failure := run.leading):
             return
-        failure = _smallest(run, failure)
+        failure = smallest(run, failure)
         status, message = verdict(failure, run, self.absent)
-        if status == result.status:
+        if status == result.status and message in RETURNED_NONE:
+            body = self.dependencies.outlines[run.exercise.lesson].bodies.get(run.exercise.name, "")
+            result.message = why_none(body) or message
+        elif status == result.status:
             result.message = message
         if failure.case:
             call = call_text(run.kit, run.exercise, failure.index, failure.case)
@@ -185,16 +195,11 @@ def _behaviour(run: Run) -> str:
             one.title,
             one.stopped,
             one.size,
-            one.raised.name if one.raised else brief(one.actual, width=300),
+            one.raised.name if one.raised else brief(one.actual, width=300, typed=False),
         )
         for one in run.failures.values()
     ]
     return hashlib.sha256(ascii(seen).encode()).hexdigest()[:12]
-
-
-def _more_cases(run: Run, index: int) -> Run:
-    """Further small public cases of a check. They come from its generator, so all are fair."""
-    return run.try_check(run.kit.check(run.exercise, index, SMALL), SECONDS)
 
 
 def _advise(result: ExerciseResult, mistake: Mistake) -> None:
@@ -202,35 +207,6 @@ def _advise(result: ExerciseResult, mistake: Mistake) -> None:
     plain = result.message.removesuffix(result.advice).rstrip()
     result.mistake, result.advice = mistake.id, mistake.explanation
     result.message = f"{plain}\n{mistake.explanation}".rstrip()
-
-
-def _smallest(run: Run, failure: Failure) -> Failure:
-    if failure.stopped:
-        return failure if failure.case or failure.stopped == "budget" else _locate(run, failure)
-    more = _more_cases(run, failure.index)
-    run.seen += more.seen
-    found = more.failures.get(failure.title, failure)
-    return found if found.size < failure.size and _kind(found) == _kind(failure) else failure
-
-
-def _kind(failure: Failure) -> object:
-    return failure.stopped, failure.raised and (failure.raised.kind, failure.raised.name)
-
-
-def _locate(run: Run, failure: Failure) -> Failure:
-    """A check was stopped as a whole. Run its cases one by one, briefly, to see which did it."""
-    allowance = Allowance(min(SECONDS, run.seconds / 10))
-    probe = StopLoops(LOOPING_LINES) if failure.stopped == "slow" else None
-    for case in sorted(
-        run.kit.check(run.exercise, failure.index).cases, key=lambda c: len(c.packed)
-    ):
-        try:
-            [outcome] = run.call([case], allowance, probe)
-        except Stopped as stop:
-            return replace(failure, case=case) if stop.why == failure.stopped else failure
-        if outcome.raised and outcome.raised.kind == "looping":
-            return replace(failure, case=case, outcome=outcome)
-    return failure
 
 
 def _passes_alone(run: Run, failure: Failure, new_worker: Callable[[], Worker]) -> bool:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sized
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,6 +21,17 @@ CLOSE = Tolerance("a pattern must fit to rounding error", relative=1e-8, absolut
 ENOUGH = 3  # different wrong answers; fewer could fit by chance
 LN_2 = math.log(2)
 BASE = "Is a logarithm in the right base?"
+FLOORS = (*(10.0**-digits for digits in (*range(5, 46), 100, 300)), 2.0**-23, 2.0**-52, 2.0**-1022)
+CLAMPED = (
+    "{0:.6g} is what the logarithm of {1:.3g} gives, so it seems that you add that number inside a "
+    "log, or use it as a floor. That hides how small a probability really is. Take it out. If the "
+    "probability then rounds to 0, work out its logarithm without computing the probability."
+)
+SHALLOW = (
+    "The answers themselves are right. .copy(), dict() and list() copy only the outer container, "
+    "and the inner parts stay shared with the caller. Build a new inner part in place of the one "
+    "that you change, or use copy.deepcopy."
+)
 Change = Callable[[Any, tuple[Any, ...]], Any]
 """Makes the wrong answer from the right one and the arguments."""
 
@@ -27,7 +39,7 @@ Change = Callable[[Any, tuple[Any, ...]], Any]
 def name_mistake(run: Run) -> Mistake | None:
     if any(failure.stopped for failure in run.failures.values()):
         return None
-    return from_catalogue(run) or _general_pattern(run) or _lost_digits(run)
+    return from_catalogue(run) or _general_pattern(run) or _clamped_log(run) or _lost_digits(run)
 
 
 def from_catalogue(run: Run) -> Mistake | None:
@@ -46,6 +58,23 @@ def from_catalogue(run: Run) -> Mistake | None:
 def _lost_digits(run: Run) -> Mistake | None:
     advice = "Look for float32, for rounding, or for a tiny number that is added or clamped to."
     return Mistake("lost-digits", advice, None) if list(run.failures) == [PRECISION] else None
+
+
+def _clamped_log(run: Run) -> Mistake | None:
+    """Results fall short only on extreme inputs, and one stops at the log of a usual floor."""
+    failures = (examine(run.exercise, *pair) for pair in run.seen)
+    sizes = []
+    for difference in (x.difference for x in failures if x and x.title != PRECISION):
+        if not difference or not isinstance(difference.actual, float):
+            return None
+        expected = getattr(difference.expected, "value", difference.expected)
+        if not is_number(expected) or not abs(difference.actual) < abs(expected):
+            return None
+        sizes.append(difference.actual)
+    for size, floor, log in product(sizes, FLOORS, (math.log, math.log2)):
+        if not size.is_integer() and math.isclose(abs(size), -log(floor), rel_tol=1e-7):
+            return Mistake("clamped-log", CLAMPED.format(size, floor), None)
+    return None
 
 
 def _on_the_edges(run: Run) -> Seen:
@@ -98,8 +127,10 @@ class Sample(NamedTuple):
 def _general_pattern(run: Run) -> Mistake | None:
     """A way of being wrong that any exercise can show. It counts only if it fits every case."""
     if list(run.failures) == [UNCHANGED]:
+        outcome = run.failures[UNCHANGED].outcome
         advice = "The answers themselves are right. Build a new value, or work on a copy."
-        return Mistake("changed-argument", advice, None)
+        is_inner = outcome and outcome.changed_inner
+        return Mistake("changed-argument", SHALLOW if is_inner else advice, None)
     samples = _samples(run)
     if samples and all(sample.actual is None for sample in samples):
         return Mistake("returned-none", "", None)  # the verdict has said it all

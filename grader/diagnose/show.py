@@ -1,36 +1,90 @@
 """Write values as text: whole, to be pasted as Python, or short, to be read."""
 
 import math
-from collections.abc import Iterator
+import textwrap
+from collections.abc import Iterator, Sized
+from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from grader.judge.compare import Difference
-from grader.kit.base import Kit
+from grader.kit.base import PUBLIC, Kit
 from grader.kit.declare import Case, Exercise, Near
 from grader.runtime.arguments import Built
-from grader.runtime.wire import Opaque
+from grader.runtime.wire import Opaque, WasArray, WasTuple
 
 WIDTH = 64
-LONGEST_CALL = 1500
-SURELY_TOO_LONG = 20_000  # bytes, packed
+LONGEST_WEIGHTS, LONGEST_ARRAY, LONGEST_ARGUMENT = 160, 400, 800  # characters, written out
+SURELY_TOO_LONG = 400  # numbers in an array
+NO_BREAK = "\N{NO-BREAK SPACE}"
 MARK = "\0"  # repr() never leaves this character in its output
 
 
 def call_text(kit: Kit, exercise: Exercise, index: int, case: Case) -> str:
     """A call as Python that can be pasted at the end of the learner's file."""
-    keywords = [f"{name}={python(value)}" for name, value in case.kwargs.items()]
-    public = kit.check(exercise, index).cases
-    # Without an array, it may be short to write however large, as [0.1] * 4000 is.
-    has_array = any(isinstance(argument, np.ndarray) for argument in case.args)
-    if len(case.packed) < SURELY_TOO_LONG or case not in public or not has_array:
-        text = f"{exercise.name}({', '.join([*map(python, case.args), *keywords])})"
-        if len(text) <= LONGEST_CALL or case not in public:
-            return text
-    where = f"{exercise.lesson!r}, {exercise.name!r}, {index}, {public.index(case)}"
-    arguments = ", ".join([f"*arguments({where})", *keywords])
-    return f"from grader import arguments  # too large to print\n{exercise.name}({arguments})"
+    lines, texts = [], [_if_readable(argument) for argument in case.args]
+    if None in texts and (address := _address(kit, exercise, index, case)):
+        known = dict(enumerate(kit.parameters(exercise)))
+        names = ["_" if text else known.get(at, f"given_{at}") for at, text in enumerate(texts)]
+        texts = [text or name for text, name in zip(texts, names)]
+        lines = ["from grader import arguments", *_fetching(names, address)]
+        for name, argument in zip(names, case.args):
+            if name != "_":
+                comment = f"{name}: {_outline(argument)}"
+                wrapped = textwrap.wrap(comment, 72, subsequent_indent="  ", max_lines=10)
+                lines += [f"# {line}".replace(NO_BREAK, " ") for line in wrapped]
+    written = [text or python(argument) for text, argument in zip(texts, case.args)]
+    written += [f"{name}={python(value)}" for name, value in case.kwargs.items()]
+    return "\n".join([*lines, f"{exercise.name}({', '.join(written)})"])
+
+
+def _if_readable(argument: Any) -> str | None:
+    sizes = [array.size for array in _arrays(argument)]
+    if sum(sizes) > SURELY_TOO_LONG:
+        return None
+    longest = LONGEST_ARRAY if isinstance(argument, np.ndarray) else LONGEST_WEIGHTS
+    text = python(argument)
+    return text if len(text) <= (longest if sizes else LONGEST_ARGUMENT) else None
+
+
+def _arrays(value: Any) -> Iterator[np.ndarray]:
+    if isinstance(value, np.ndarray):
+        yield value
+    elif isinstance(value, dict | list | tuple):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _arrays(item)
+
+
+def _address(kit: Kit, exercise: Exercise, index: int, case: Case) -> str | None:
+    """What `grader.arguments` needs to find a case. A hidden or a typed one cannot be found."""
+    for seed in PUBLIC:
+        if case in (cases := kit.check(exercise, index, seed).cases):
+            parts = exercise.lesson, exercise.name, index, cases.index(case), seed
+            return ", ".join(repr(part) for part in parts if part is not None)
+    return None
+
+
+def _fetching(names: list[str], address: str) -> list[str]:
+    start = f"[{', '.join(names)}] = arguments("
+    return [f"{start}{address})"] if len(start + address) < 75 else [start, f"    {address}", ")"]
+
+
+def _outline(value: Any) -> str:
+    """Arrays by name and shape. Parts that are alike are written once."""
+    if isinstance(value, np.ndarray):
+        return f"shape {value.shape}".replace(" ", NO_BREAK)
+    if next(_arrays(value), None) is None:
+        text = brief(value, width=50) if not isinstance(value, Built) else f"{value.function}(...)"
+        is_cut = text.endswith("...") and isinstance(value, Sized)
+        return f"{text} (length {len(value)})" if is_cut else text
+    if not isinstance(value, dict):
+        runs = ((text, len([*run])) for text, run in groupby(map(_outline, value)))
+        return f"[{', '.join(f'{count} times ' * (count > 1) + text for text, count in runs)}]"
+    alike: dict[str, list[str]] = {}
+    for key, item in value.items():
+        alike.setdefault(_outline(item), []).append(repr(key))
+    return "{" + "; ".join(f"{', '.join(keys)}: {text}" for text, keys in alike.items()) + "}"
 
 
 def python(value: Any) -> str:
@@ -55,9 +109,9 @@ def python(value: Any) -> str:
     return repr(value)
 
 
-def brief(value: Any, digits: int = 6, width: int = WIDTH) -> str:
-    """Write a value for reading, cut to the width."""
-    text = _text(value, None, digits, width)
+def brief(value: Any, digits: int = 6, width: int = WIDTH, typed: bool = True) -> str:
+    """Write a value for reading, cut to the width. Unless `typed`, every sequence is a list."""
+    text = _text(value, None, digits, width, typed)
     return text if len(text) <= width else text[: width - 3] + "..."
 
 
@@ -86,11 +140,16 @@ def contrast(expected: Any, actual: Any, difference: Difference) -> Contrast:
         got = _text(actual, path[depth:], digits, WIDTH)
         if max(len(wanted), len(got)) <= WIDTH:
             return Contrast(subscripts(path[:depth]), wanted, got.replace(MARK, ""), got.find(MARK))
-        expected, actual = expected[key], actual[key]
+        expected, actual = _part(expected, key), _part(actual, key)
     where = subscripts(path)
     if isinstance(expected, str) and isinstance(actual, str):
         return _contrast_texts(where, expected, actual)
     return Contrast(where, brief(expected, digits), brief(actual, digits), None)
+
+
+def _part(value: Any, key: Any) -> Any:
+    is_row = isinstance(value, WasArray) and isinstance(value[key], list)
+    return WasArray(value[key]) if is_row else value[key]
 
 
 def common_prefix(first: str, second: str) -> int:
@@ -108,28 +167,36 @@ def _contrast_texts(where: str, expected: str, actual: str) -> Contrast:
     return Contrast(where, repr(expected), repr(actual), len(repr(actual[:index])) - 1)
 
 
-def _text(value: Any, marked: tuple[Any, ...] | None, digits: int, width: int) -> str:
+def _text(
+    value: Any, marked: tuple[Any, ...] | None, digits: int, width: int, typed: bool = True
+) -> str:
     """Write only a little more than the width, however large the value is."""
     text = ""
-    for piece in _pieces(value, marked, digits):
+    for piece in _pieces(value, marked, digits, typed):
         text += piece
         if len(text) > width:
             break
     return text
 
 
-def _pieces(value: Any, marked: tuple[Any, ...] | None, digits: int) -> Iterator[str]:
+def _pieces(value: Any, marked: tuple[Any, ...] | None, digits: int, typed: bool) -> Iterator[str]:
     if marked == ():
         yield MARK
     if not isinstance(value, dict | list | tuple | np.ndarray):
         yield _scalar(value, digits)
         return
     is_dict = isinstance(value, dict)
-    yield "{" if is_dict else "["
+    opening, closing = "{}" if is_dict else "[]"
+    if typed and isinstance(value, np.ndarray | WasArray):
+        opening, closing, typed = "array([", "])", False
+    elif typed and isinstance(value, tuple | WasTuple):
+        opening, closing = "(", ",)" if len(value) == 1 else ")"
+    yield opening
     for position, key in enumerate(sorted(value, key=str) if is_dict else range(len(value))):
         yield (", " if position else "") + (f"{_scalar(key, digits)}: " if is_dict else "")
-        yield from _pieces(value[key], marked[1:] if marked and marked[0] == key else None, digits)
-    yield "}" if is_dict else "]"
+        inner = marked[1:] if marked and marked[0] == key else None
+        yield from _pieces(value[key], inner, digits, typed)
+    yield closing
 
 
 def _scalar(value: Any, digits: int) -> str:

@@ -1,5 +1,6 @@
 """Put a run's failures into words."""
 
+import ast
 import math
 from collections.abc import Collection
 from typing import Any
@@ -14,7 +15,7 @@ from grader.kit.declare import Exercise, Near, Rounded
 from grader.result import TO_DO, ExerciseResult, FailingCall, Status
 from grader.runtime.messages import Raised, Spot, clip
 from grader.runtime.source import Source
-from grader.runtime.wire import Opaque
+from grader.runtime.wire import Opaque, WasArray, WasTuple
 
 ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
 BEGUN = "It still reaches `raise NotImplementedError`. Delete that line, and return the answer."
@@ -33,6 +34,10 @@ WIDENS = (
     "slower. Look, there or in what it calls, for a numpy number such as np.sqrt(2), which "
     "math.sqrt(2) avoids, or for a new array that is given no dtype."
 )
+NO_RETURN = "It returned None. Does every path through it end in a return?"
+ONLY_PRINTED = "It printed something but returned None. Return the answer instead."
+RETURNED_NONE = (NO_RETURN, ONLY_PRINTED)
+IN_PLACE = {"sort", "reverse", "append", "extend", "insert", "update", "add", "shuffle", "fill"}
 STOPPED = {
     "slow": "It did not finish within {seconds:g} s of CPU time. Look for a loop that never ends.",
     "asleep": "It did not finish within {seconds:g} s, and may have slept or waited. Look for a "
@@ -102,15 +107,38 @@ def verdict(failure: Failure, run: Run, absent: Collection[str]) -> tuple[Status
     if failure.title == UNCHANGED:
         position = failure.outcome.changed or 0
         which = f"its {ORDINALS[position]}" if 0 <= position < len(ORDINALS) else "an"
+        which = f"something inside {which}" if failure.outcome.changed_inner else which
         return "wrong", f"It changed {which} argument, which the caller still needs as it was."
     if failure.actual is None:
-        if failure.outcome.printed:
-            return "wrong", "It printed something but returned None. Return the answer instead."
-        return "wrong", "It returned None. Does every path through it end in a return?"
+        return "wrong", ONLY_PRINTED if failure.outcome.printed else NO_RETURN
     if failure.difference is None:
         return "wrong", f"It returned {_kind(failure.actual)}, not of the form in the docstring."
     almost = " It is right to about six digits, and no further." * (failure.title == PRECISION)
     return "wrong", _differs(failure.difference) + almost
+
+
+def why_none(body: str) -> str | None:
+    """Name the call whose None is returned. `body` starts at the bracket after a def's name."""
+    try:
+        nodes = [*ast.walk(ast.parse(f"def f{body}").body[0])]
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
+    returned = [node.value for node in nodes if isinstance(node, ast.Return)]
+    if len(returned) != 1:  # with several, any of them may have given the None
+        return None
+    [value] = returned
+    if isinstance(value, ast.Name):
+        assigned = (x for x in nodes if isinstance(x, ast.Assign))
+        stores = [x for x in assigned if getattr(x.targets[0], "id", "") == value.id]
+        value = max(stores, key=lambda store: store.lineno).value if stores else None
+    match value:
+        case ast.Call(ast.Attribute(attr=name)) if name in IN_PLACE:
+            instead = ", or use sorted()" * (name == "sort")
+            return (
+                f"It returned None, because {name}() works in place and returns None. Call it on a "
+                f"line of its own and then return what it changed{instead}."
+            )
+    return None
 
 
 def _raised(raised: Raised, exercise: Exercise, absent: Collection[str]) -> tuple[Status, str]:
@@ -136,6 +164,12 @@ def _differs(difference: Difference) -> str:
         return f"{place} has shape {np.shape(actual)}, but should have shape {expected.shape}."
     if kind == "length":
         return f"{place} has length {len(actual)}, but should have length {len(expected)}."
+    if kind == "missing" and actual and not {*map(type, expected)} & {*map(type, actual)}:
+        theirs, right = next(iter(actual)), next(iter(expected))
+        return (
+            f"{place} has the key {brief(theirs)}, which is {_kind(theirs)}, but each key should "
+            f"be {_kind(right)}, such as {brief(right)}.{_about_rows(expected[right])}"
+        )
     if kind == "missing":
         return f"{place} lacks the key {brief(key)}."
     if kind == "extra":
@@ -149,6 +183,10 @@ def _differs(difference: Difference) -> str:
     should = "round to" if isinstance(expected, Rounded) else "be"
     sentence = f"{place} is {brief(actual, digits)}, but should {should} {brief(expected, digits)}."
     return sentence + _about_number(expected, actual)
+
+
+def _about_rows(value: Any) -> str:
+    return " Under each key comes a dict of its own." * isinstance(value, dict)
 
 
 def _about_number(expected: Any, actual: Any) -> str:
@@ -168,7 +206,11 @@ def _kind(value: Any) -> str:
         return "a single number"
     if isinstance(value, np.ndarray):
         return f"an array of shape {value.shape}"
-    if isinstance(value, list | tuple):
+    if isinstance(value, WasArray):
+        return f"an array of length {len(value)}"
+    if isinstance(value, tuple | WasTuple):
+        return f"a tuple of length {len(value)}"
+    if isinstance(value, list):
         return f"a list of length {len(value)}"
     return "a string" if isinstance(value, str) else "a dict" if isinstance(value, dict) else "None"
 

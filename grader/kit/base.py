@@ -1,5 +1,6 @@
 """What is asked of a kit, whether its answers are computed live or were recorded."""
 
+import ast
 import inspect
 import re
 from abc import ABC, abstractmethod
@@ -20,6 +21,11 @@ from grader.submission import Submission
 SMALL = "small"
 """In place of a seed: more public cases, among which a failure can be worked by hand.
 Any other seed that starts with it gives other cases of the same sizes."""
+SIMPLE_SIZES: dict[Any, int] = {"simplest": 1, "simple": 3}
+SIMPLE = tuple(SIMPLE_SIZES)
+"""In place of a seed: public cases from the plainest draws, of these sizes.
+They serve only to shrink a call that fails."""
+PUBLIC = (None, SMALL, *SIMPLE)
 
 
 @dataclass(eq=False)
@@ -70,6 +76,16 @@ class Kit(ABC):
     @abstractmethod
     def mistaken(self, mistake: Mistake, case: Case) -> Outcome:
         """What a known wrong implementation does on a public case."""
+
+    def parameters(self, exercise: Exercise) -> list[str]:
+        """The names of those that can be given by position."""
+        functions = (x for x in self.tree(exercise.lesson).body if isinstance(x, ast.FunctionDef))
+        found = (x.args.posonlyargs + x.args.args for x in functions if x.name == exercise.name)
+        return [parameter.arg for parameter in next(found, [])]
+
+    def tree(self, id: str) -> ast.Module:
+        """As much of a lesson's code as this copy has."""
+        return ast.parse(self.stub(id))
 
     def any_case(self, exercise: Exercise) -> bytes:
         """One ordinary public case, packed."""

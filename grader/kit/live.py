@@ -4,7 +4,7 @@ import ast
 import builtins
 import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from random import Random
@@ -12,12 +12,13 @@ from types import ModuleType, SimpleNamespace
 from typing import Any
 
 from grader.errors import BadInput, GraderFault
-from grader.kit.base import SMALL, Check, Kit
+from grader.kit.base import SIMPLE_SIZES, SMALL, Check, Kit
 from grader.kit.declare import UNPUBLISHED, Case, Cases, Exercise, Generator, Lesson, Mistake
 from grader.kit.questions import with_places
+from grader.kit.simple import LARGEST_SIMPLE, simple_cases
 from grader.runtime.calls import run_cases
 from grader.runtime.messages import Outcome, StandIn
-from grader.runtime.wire import decode
+from grader.runtime.wire import decode, typed_like
 
 ORDINARY = "ordinary inputs"
 ORDINARY_SIZES = (1, 2, 2, 3, 3, 4, 5, 6, 7, 8, 9, 10)
@@ -101,14 +102,40 @@ class LiveKit(Kit):
     def check(self, exercise: Exercise, index: int, seed: int | str | None = None) -> Check:
         if (key := (exercise, index, seed)) not in self._checks:
             title, fixed, fresh = _parts(exercise, index)
+            name = f"{seed}/{exercise.lesson}/{exercise.name}/{title}"
             is_small = str(seed).startswith(SMALL)
             sizes = SMALL_SIZES if is_small else EDGE_SIZES if index else ORDINARY_SIZES
-            rng = Random(f"{seed}/{exercise.lesson}/{exercise.name}/{title}")
             with _blaming_kit(f"make the cases of {exercise.name}"):
                 cases = [*(fixed() if callable(fixed) else fixed)] if seed is None else []
-                cases += [fresh(rng, size) for size in sizes] if fresh else []
-                self._checks[key] = Check(title, index, [self.solved(exercise, c) for c in cases])
+                if fresh and seed in SIMPLE_SIZES:
+                    cases = self._simple(exercise, simple_cases(fresh, name, SIMPLE_SIZES[seed]))
+                else:
+                    rng = Random(name)
+                    cases += [fresh(rng, size) for size in sizes] if fresh else []
+                    cases = [self.solved(exercise, case) for case in cases]
+            self._checks[key] = Check(title, index, cases)
+            if seed is None:
+                self._give_types(exercise, cases)
         return self._checks[key]
+
+    def _simple(self, exercise: Exercise, drawn: Iterator[Case]) -> list[Case]:
+        """A generator that only makes large cases is given up at its first."""
+        cases: dict[bytes, Case] = {}
+        with suppress(Exception):  # no mark needs them, so a fault met by rare draws stops no kit
+            for case in drawn:
+                if len(packed := self.pack(exercise, case)) > LARGEST_SIMPLE:
+                    break
+                if packed not in cases:
+                    cases[packed] = self.solved(exercise, case)
+        return [*cases.values()]
+
+    def _give_types(self, exercise: Exercise, cases: list[Case]) -> None:
+        """A published answer is often written as a list where the reference gives an array."""
+        ordinary = self.check(exercise, 0).cases
+        sample = next((x.expected for x in ordinary if x.published is UNPUBLISHED), None)
+        for case in cases:
+            if case.published is not UNPUBLISHED and not case.view:
+                case.expected = typed_like(sample, case.expected)
 
     def any_case(self, exercise: Exercise) -> bytes:
         if not exercise.fresh:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from grader.errors import BadInput, GraderFault
-from grader.kit.base import SMALL, Check, Kit
+from grader.kit.base import PUBLIC, Check, Kit
 from grader.kit.declare import Case, Edge, Exercise, Lesson, Mistake
 from grader.kit.live import LiveKit
 from grader.kit.questions import open_answers
@@ -75,9 +75,9 @@ class RecordedKit(Kit):
         return StandIn(exercise.lesson, exercise.name, ()), {exercise}
 
     def check(self, exercise: Exercise, index: int, seed: int | str | None = None) -> Check:
-        if seed not in (None, SMALL):
+        if seed not in PUBLIC:
             raise BadInput("Hidden checks are not in this copy of the kit. Run without a seed.")
-        return self._recorded(exercise)[index][seed == SMALL]
+        return self._recorded(exercise)[index][PUBLIC.index(seed)]
 
     def mistaken(self, mistake: Mistake, case: Case) -> Outcome:
         return case.mistaken[mistake.id]
@@ -146,8 +146,8 @@ def _record_checks(kit: LiveKit, exercise: Exercise) -> bytes:
 
     checks = []
     for index in range(1 + len(exercise.edges)):
-        both = kit.check(exercise, index), kit.check(exercise, index, SMALL)
-        checks.append([replace(check, cases=[*map(complete, check.cases)]) for check in both])
+        public = (kit.check(exercise, index, seed) for seed in PUBLIC)
+        checks.append([replace(check, cases=[*map(complete, check.cases)]) for check in public])
     return zlib.compress(pickle.dumps(checks))
 
 

@@ -71,16 +71,29 @@ class Arguments:
         self.args = [_built(value) for value in args]
         self.kwargs = {name: _built(value) for name, value in kwargs.items()} if kwargs else {}
         self._mutable = [
-            (position, value, _snapshot(value))
+            (position, value, _snapshot(value), _parts(value))
             for position, value in enumerate((*args, *kwargs.values()))
             if type(value) not in IMMUTABLE
         ]
 
     def first_changed(self) -> int | None:
-        for position, value, before in self._mutable:
+        for position, value, before, _ in self._mutable:
             if _snapshot(value) != before:
                 return position
         return None
+
+    def only_inner_changed(self) -> bool:
+        """Whether the first changed argument still holds the very same objects."""
+        for _, value, before, parts in self._mutable:
+            if _snapshot(value) != before:
+                return bool(parts) and [*map(id, parts)] == [*map(id, _parts(value))]
+        return False
+
+
+def _parts(value: Any) -> list[Any]:
+    if type(value) is dict:
+        return [*value, *value.values()]
+    return [*value] if type(value) in (list, tuple) else []
 
 
 def _built(value: Any) -> Any:

@@ -135,7 +135,9 @@ def run_cases(
                     value = run_probe(probe, function, packed, find_line)
                 else:
                     value = encode(function(*arguments.args, **arguments.kwargs))
-                outcome = Outcome(value, None, printed.take(), arguments.first_changed())
+                changed = arguments.first_changed()
+                is_inner = changed is not None and arguments.only_inner_changed()
+                outcome = Outcome(value, None, printed.take(), changed, is_inner)
             except NotPlain as error:
                 outcome = Outcome(raised=Raised("unusable", message=f"Its result is {error}."))
             except BaseException as error:

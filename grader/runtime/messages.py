@@ -147,6 +147,8 @@ class Outcome(Struct, array_like=True, frozen=True):
     printed: str = ""
     changed: int | None = None
     """The position of an argument that the call changed."""
+    changed_inner: bool = False
+    """Whether it changed only something inside it, as happens through a shallow copy."""
 
 
 class Running(Struct, tag=True):

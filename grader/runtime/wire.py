@@ -14,7 +14,7 @@ from msgspec.msgpack import Ext
 
 MAX_BYTES = 2**20  # decoding can grow it 64-fold
 MAX_DEPTH = 12
-ARRAY, BIG_INT, OPAQUE, TUPLE = 1, 2, 3, 4
+ARRAY, BIG_INT, OPAQUE, TUPLE, MARK = 1, 2, 3, 4, 5
 
 
 class NotPlain(Exception):
@@ -26,6 +26,33 @@ class Opaque(msgspec.Struct, frozen=True):
 
     kind: str
     text: str
+
+
+class WasTuple(list[Any]):
+    """It is judged as any list is, and shown as the tuple that it was."""
+
+
+class WasArray(list[Any]):
+    """The same, for an array that does not hold floats."""
+
+
+_MARKED = (WasTuple, WasArray)
+_TUPLE_MARK, _ARRAY_MARK = Ext(MARK, b"\0"), Ext(MARK, b"\1")  # sent as a list's first item
+
+
+def typed_like(sample: Any, value: Any) -> Any:
+    """The value, with its lists marked where the sample has tuples and arrays."""
+    if isinstance(value, dict) and isinstance(sample, dict):
+        return {key: typed_like(sample.get(key), item) for key, item in value.items()}
+    if not isinstance(value, list | tuple):
+        return value
+    if isinstance(sample, np.ndarray | WasArray):
+        return WasArray(value)
+    if isinstance(sample, WasTuple) and len(sample) == len(value):
+        return WasTuple(map(typed_like, sample, value))
+    if isinstance(sample, list) and sample:
+        return [typed_like(sample[0], item) for item in value]
+    return value
 
 
 def encode(value: object) -> bytes:
@@ -42,8 +69,7 @@ def decode(encoded: bytes) -> Any:
         value = _DECODER.decode(encoded)
     except (ValueError, TypeError, OverflowError, RecursionError, msgspec.DecodeError) as error:
         raise NotPlain("damaged") from error
-    _verify(value, MAX_DEPTH)
-    return value
+    return _verified(value, MAX_DEPTH)
 
 
 def _plain(value: Any, depth: int) -> Any:
@@ -59,14 +85,19 @@ def _plain(value: Any, depth: int) -> Any:
     if depth == 0:
         raise NotPlain("nested too deeply, or holds itself")
     if isinstance(value, list | tuple | deque | range):
-        return [item if type(item) is float else _plain(item, depth - 1) for item in value]
+        items = [item if type(item) is float else _plain(item, depth - 1) for item in value]
+        if kind is list:
+            return items
+        if isinstance(value, tuple | WasTuple):
+            return [_TUPLE_MARK, *items]
+        return [_ARRAY_MARK, *items] if kind is WasArray else items
     if isinstance(value, dict | Mapping):
         return _plain_dict(value, depth)
     if isinstance(value, np.ndarray):
         if value.dtype.kind == "f" and value.ndim and value.size:
             data = np.asarray(value, dtype="<f8").tobytes()
             return Ext(ARRAY, msgspec.msgpack.encode((value.shape, data)))
-        return _plain(value.tolist(), depth - 1)
+        return _plain(WasArray(value.tolist()) if value.ndim else value.tolist(), depth - 1)
     return _plain_scalar(value, depth)
 
 
@@ -122,6 +153,8 @@ def _opaque(kind: str, text: str) -> Ext:
 def _from_tag(tag: int, data: memoryview) -> Any:
     if tag == BIG_INT:
         return int.from_bytes(data, signed=True)
+    if tag == MARK:
+        return _MARKED[data == _ARRAY_MARK.data]
     if tag == TUPLE:
         return _as_key(_IN_A_KEY.decode(data), MAX_DEPTH)
     if tag == OPAQUE:
@@ -136,7 +169,7 @@ def _from_tag(tag: int, data: memoryview) -> Any:
 
 def _as_key(value: Any, depth: int) -> Any:
     if type(value) is list and depth:
-        return tuple(_as_key(item, depth - 1) for item in value)
+        return tuple(_as_key(item, depth - 1) for item in value if item != _TUPLE_MARK)
     if type(value) not in _SCALARS:
         return Opaque("something odd", "...")
     return value
@@ -149,20 +182,25 @@ _SCALARS = {str, int, float, bool, type(None)}
 _LEAVES = _SCALARS | {Opaque, np.ndarray}
 
 
-def _verify(value: Any, depth: int) -> None:
+def _verified(value: Any, depth: int) -> Any:
+    """Refuse what is not plain data, and give each marked list its class."""
     if type(value) in _LEAVES:
-        return
+        return value
     if (
         depth
         and type(value) is dict
         and (_SCALARS.issuperset(map(type, value)) or all(map(_is_key, value)))
     ):
-        value = list(value.values())
+        if _LEAVES.issuperset(map(type, value.values())):
+            return value
+        return {key: _verified(item, depth - 1) for key, item in value.items()}
     if not depth or type(value) is not list:
         raise NotPlain("not plain data")
+    if value and type(value[0]) is type:
+        value = value[0](value[1:])
     if not _LEAVES.issuperset(map(type, value)):
-        for item in value:
-            _verify(item, depth - 1)
+        value[:] = [_verified(item, depth - 1) for item in value]
+    return value
 
 
 def _is_key(key: Any) -> bool:
