@@ -94,7 +94,7 @@ class Upkeep:
         if source and path.stem != id:
             raise BadInput(f"Your {id} is in {source.path}. Move it, then run `grade update`.")
         state = "the given solution" if self._is_given(id) else "a stub"
-        if source and self._is_untouched(id, source, stub):
+        if source and self._is_untouched(id, source, stub) and not self._is_bare(id, source, stub):
             untouched = state if self._is_given(id) else "an untouched stub"
             return f"{path.name} is {untouched} already."
         backup = self._back_up(path) if path.exists() else None
@@ -128,6 +128,9 @@ class Upkeep:
                 if not (path := self._usual_path(id)).exists():
                     self._write(id, stub, path)
                     yield Line(f"Added {path.name}.", "green")
+            elif self._is_bare(id, source, stub):
+                self._write(id, stub, self.folder / source.path)
+                yield Line(f"Replaced {source.path}, which you had not edited.", "green")
             elif issued == stub or self._is_untouched(id, source, stub):
                 update_file(self._record(id), stub)
             elif issued and self._is_untouched(id, source, issued):
@@ -155,10 +158,17 @@ class Upkeep:
 
     def _is_untouched(self, id: str, source: Source, stub: str) -> bool:
         if source.is_notebook:  # a note in a text cell is work too
-            bare = bare_cells(stub, self.kit.exercise_names[id], self._kit_folder())
             cells = read_cells((self.folder / source.path).read_bytes())
-            return cells in (bare, *(self._cells(id, stub, demo) for demo in ("", id)))
+            is_as_made = any(cells == self._cells(id, stub, demo) for demo in ("", id))
+            return is_as_made or self._is_bare(id, source, stub)
         return decode_source((self.folder / source.path).read_bytes()) == stub  # with its answers
+
+    def _is_bare(self, id: str, source: Source, stub: str) -> bool:
+        """Whether it is an untouched notebook of 0.1.0, which has no hint or demo."""
+        if not source.is_notebook:
+            return False
+        bare = bare_cells(stub, self.kit.exercise_names[id], self._kit_folder())
+        return read_cells((self.folder / source.path).read_bytes()) == bare
 
     def _spec_in(self, id: str, source: Source) -> str:
         """Where no stub was recorded, as in a clone, the file's docstrings are the old spec."""

@@ -109,8 +109,9 @@ def test_tables_and_formulas_are_shown_as_blocks(id):
     assert blocks.split() == " ".join(indented).split()
 
 
-def test_an_untouched_notebook_of_the_first_release_is_replaced(tmp_path):
-    issued = KIT.stub(COUNTING).replace("Lesson 1", "Lesson One")
+@pytest.mark.parametrize("title", ["Lesson 1", "Lesson One"])
+def test_an_untouched_notebook_of_the_first_release_is_replaced(tmp_path, title):
+    issued = KIT.stub(COUNTING).replace("Lesson 1", title)
     old = notebook_text(bare_cells(issued, KIT.exercise_names[COUNTING], ""))
     write(tmp_path, {f"exercises/{COUNTING}.ipynb": old, f".grade/stubs/{COUNTING}.txt": issued})
     assert f"Replaced exercises/{COUNTING}.ipynb" in grade("update", cwd=tmp_path).stdout
