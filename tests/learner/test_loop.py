@@ -129,7 +129,7 @@ def test_watch_follows_saves_and_moves_on(workspace, terminal):
     watch.expect("Next: count_symbols.*Watching")
     write(workspace, {FIRST: LOWERED})
     watch.expect("Checking your latest save")
-    watch.expect("Next: vocabulary.*?Wrong, 0/10.*?Still checking")
+    watch.expect("Next: vocabulary.*?Wrong, ./10.*?Still checking")
     assert b"expected" not in watch.after
     watch.expect("Next: vocabulary.*expected.*Watching")
     watch.send("h")

@@ -206,7 +206,13 @@ def test_a_handout_holds_only_what_its_lessons_need(tmp_path):
     assert not [line for line in needed if line.startswith(("pytest", "pyyaml", "jinja2"))]
     write(tmp_path / "exercises", solved(COUNTING))
     inside = {"cwd": tmp_path, "env": {"PYTHONPATH": str(tmp_path)}}
-    for command in (["demo", 1], ["hint"], ["pack"], ["init", "w", "--notebooks"]):
+    for command in (
+        ["demo", 1],
+        ["hint"],
+        ["debug", "vocabulary", "--trace"],
+        ["pack"],
+        ["init", "w", "--notebooks"],
+    ):
         grade(*command, **inside)
     assert "not in this copy" in refused("class", "--out", "marks", **inside)
 
