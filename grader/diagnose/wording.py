@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from grader.diagnose.show import brief, common_prefix, contrast, digits_to_tell_apart, subscripts
-from grader.judge.compare import Difference, is_number
+from grader.judge.compare import Difference, first_difference, is_number
 from grader.judge.run import PRECISION, RARE, UNCHANGED, Failure, Run
 from grader.judge.score import score, unmarked
-from grader.kit.declare import Exercise, Near, Rounded
+from grader.kit.declare import Exercise, Near, Rounded, Tolerance
 from grader.result import TO_DO, ExerciseResult, FailingCall, Status
 from grader.runtime.messages import Raised, Spot, clip
 from grader.runtime.source import Source
@@ -34,6 +34,7 @@ WIDENS = (
     "slower. Look, there or in what it calls, for a numpy number such as np.sqrt(2), which "
     "math.sqrt(2) avoids, or for a new array that is given no dtype."
 )
+ROUNDING = Tolerance("only to recognise a value", relative=1e-9)
 NO_RETURN = "It returned None. Does every path through it end in a return?"
 ONLY_PRINTED = "It printed something but returned None. Return the answer instead."
 RETURNED_NONE = (NO_RETURN, ONLY_PRINTED)
@@ -159,7 +160,8 @@ def _differs(difference: Difference) -> str:
     kind, expected, actual, path, key = difference
     place = f"The result at {subscripts(path)}" if path else "The result"
     if kind == "type":
-        return f"{place} is {_kind(actual)}, but should be {_kind(expected)}."
+        sentence = f"{place} is {_kind(actual)}, but should be {_kind(expected)}."
+        return sentence + _about_type(expected, actual)
     if kind == "shape":
         return f"{place} has shape {np.shape(actual)}, but should have shape {expected.shape}."
     if kind == "length":
@@ -171,7 +173,9 @@ def _differs(difference: Difference) -> str:
             f"be {_kind(right)}, such as {brief(right)}.{_about_rows(expected[right])}"
         )
     if kind == "missing":
-        return f"{place} lacks the key {brief(key)}."
+        extra = [other for other in actual if other not in expected]
+        also = f", and has {brief(extra[0])}, which should not be there" if extra else ""
+        return f"{place} lacks the key {brief(key)}{also}."
     if kind == "extra":
         return f"{place} has the key {brief(key)}, which should not be there."
     if isinstance(expected, str) and max(len(expected), len(actual)) > 12:
@@ -183,6 +187,16 @@ def _differs(difference: Difference) -> str:
     should = "round to" if isinstance(expected, Rounded) else "be"
     sentence = f"{place} is {brief(actual, digits)}, but should {should} {brief(expected, digits)}."
     return sentence + _about_number(expected, actual)
+
+
+def _about_type(expected: Any, actual: Any) -> str:
+    if isinstance(actual, list | np.ndarray) and len(actual) <= 2:
+        for at, item in enumerate(actual):
+            if not first_difference(expected, item, ROUNDING):
+                is_comma = isinstance(actual, WasTuple) and len(actual) == 1
+                comma = " A comma after a value makes a tuple of it." * is_comma
+                return f" The right value is inside it, at [{at}].{comma}"
+    return ""
 
 
 def _about_rows(value: Any) -> str:

@@ -76,6 +76,8 @@ def test_arrays_are_shown_as_arrays():
         ("vocabulary", "(text):\n return list(set(text)).sort()", "sort() works in place"),
         ("vocabulary", "(text):\n v = [*set(text)]\n v = v.sort()\n return v", "use sorted()"),
         ("vocabulary", "(text):\n v = [*set(text)]\n v.sort()", "every path"),
+        ("most_likely", "(row):\n return max(sorted(row), key=row.get),", "at [0]. A comma"),
+        ("count_bigrams", "(text):\n return {text[:2]: 1}", "which should not be there"),
         (
             "count_bigrams",
             "(text):\n p = [*zip(text, text[1:])]\n return {x: p.count(x) for x in p}",
