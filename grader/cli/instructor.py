@@ -55,11 +55,13 @@ def quiz(options: Namespace) -> None:
 
 
 def handout(options: Namespace) -> None:
-    from grader.publish.handout import make_handout
+    from grader.publish.handout import BUILT_IN, make_handout
 
-    kit = live(open_kit(options.kit, read_settings(options.settings)), "Making a handout")
-    made = make_handout(kit, options.lessons, options.notebooks, options.folder)
+    root = None if str(options.kit) == BUILT_IN and not options.kit.is_dir() else options.kit
+    kit = live(open_kit(root, read_settings(options.settings)), "Making a handout")
+    made = make_handout(kit, options.lessons, options.notebooks, options.folder, bool(options.kit))
     say(f"Wrote a handout to {options.folder}. These lessons count: {', '.join(made.counted)}.")
+    say(f"They come from {f'the kit in {root}' if root else 'the built-in kit'}.")
     if made.uncounted:
         say(f"It also holds stubs that are needed and do not count: {', '.join(made.uncounted)}.")
     if made.given:
@@ -108,19 +110,19 @@ def gradebook(options: Namespace) -> None:
     target = options.out or options.results / f"{options.platform}-upload.csv"
     if options.out and target.exists():
         raise BadInput(f"{target} exists already. Remove it, or choose another --out.")
-    results, remarks = run_class(Request(options.results, sandbox=options.confined), with_progress)
-    try:
-        learners = gradebooks.for_lessons(results, options.lessons)
-        filled = gradebooks.fill(book, learners, options.platform)
-        if not filled.written:
-            raise BadInput(f"There is no grade to write: {filled.left_out[0]}. {filled.advice}")
-        replace_file(target, filled.content)
-    except BadInput as error:  # the folder was marked, and no later run lists these changes
-        raise BadInput("\n".join([str(error), *remarks[1:]])) from error
-    show(remark_lines(remarks[1:]))  # the lessons are named below
-    if left_out := filled.left_out:
-        more = f", and {len(left_out) - LISTED} more" if left_out[LISTED:] else ""
-        say(f"Left as they are in the gradebook: {', '.join(left_out[:LISTED])}{more}.")
+    request = Request(options.results, sandbox=options.confined, is_export=True)
+    results, remarks = run_class(request, with_progress)
+    if remarks:  # before any refusal: the folder was marked, and no later run lists these changes
+        show(remark_lines(remarks))
+    learners = gradebooks.for_lessons(results, options.lessons)
+    filled = gradebooks.fill(book, learners, options.platform)
+    more = f", and {len(filled.left_out) - LISTED} more" if filled.left_out[LISTED:] else ""
+    left_out = ", ".join(filled.left_out[:LISTED]) + more
+    if not filled.written:
+        raise BadInput(f"There is no grade to write: {left_out}. {filled.advice}")
+    replace_file(target, filled.content)
+    if left_out:
+        say(f"Left as they are in the gradebook: {left_out}.")
     say(f"The marks are for {', '.join(lesson.id for lesson in learners[0].lessons)}.")
     if options.platform == "moodle":
         say(

@@ -20,6 +20,7 @@ from grader.writing import replace_file
 FILE = "adjustments.csv"
 COLUMNS = ("learner", "exercise", "value", "reason", "attempt")
 EVERYONE = ("everyone", "all", "*")
+ADDING_UP = ("add", "keep")
 CLASS, GROUP, LEARNER = range(3)
 POINTS = re.compile(r"(?P<word>set|plus|add|minus|=?\+|=?-|) ?(?P<points>\d{1,9})(?:[.,]0{1,2})?")
 PERCENT = re.compile(r"(?:-|minus) ?(\d{1,3}(?:[.,]\d{1,2})?) ?%")
@@ -63,7 +64,10 @@ def read_rules(
             rule = Rule(*_meaning(kit, ids, target, value, reach), reason, attempt, reach, value)
             for member in members:
                 if any(_clash(rule, other) for other in rules[member.id]):
-                    raise BadInput(f"An earlier line has adjusted {target} for {who}. Keep one.")
+                    way = ", or give each its own reason" * (rule.action in ADDING_UP)
+                    raise BadInput(
+                        f"An earlier line has adjusted {target} for {who}. Keep one{way}."
+                    )
                 rules[member.id].append(rule)
         except BadInput as error:
             raise BadInput(f"{path}, line {line}: {error}") from error
@@ -98,20 +102,22 @@ class _Names:
         self.learners = {name: by_id[id] for name, id in rows_by_id(learners).items()}
         self.groups: dict[str, list[Learner]] = defaultdict(list)
         for one in learners:
-            groups = [one.person.group if one.person else "", *(x.group for x in one.attempts[-1:])]
-            for group in {as_key(name) for name in groups if name}:
+            for group in set(map(as_key, one.groups)):
                 self.groups[group].append(one)
 
     def find(self, name: str) -> tuple[int, list[Learner]]:
         name = name if name in self.learners else name.removeprefix("'")  # as in grades.csv
         if name in self.learners:
             return LEARNER, [self.learners[name]]
-        if members := self.groups.get(as_key(name)):
+        key = as_key(name)
+        if members := self.groups.get(key) or self.groups.get(key.removeprefix("group ")):
             return GROUP, members
-        if as_key(name) in EVERYONE:
+        if key in EVERYONE:
             return CLASS, self.everyone
-        hint = did_you_mean(name, [*self.learners, *self.groups, EVERYONE[0]]) or (
-            " Spell it as in grades.csv, put them on the --roster, or delete the row."
+        groups = sorted({group for one in self.everyone for group in one.groups})
+        hint = did_you_mean(name, [*self.learners, *groups, EVERYONE[0]]) or (
+            " Spell it as under Learners in report.html, put them on the --roster, or delete "
+            "the row."
         )
         raise BadInput(f"There is no learner {name} in this class, and no such group.{hint}")
 
@@ -131,7 +137,11 @@ def _attempt(typed: str, who: str, members: list[Learner]) -> str:
 
 
 def _clash(rule: Rule, other: Rule) -> bool:
-    if rule.action in ("add", "keep") or (rule.action == "late" and rule.attempt != other.attempt):
+    if rule.action == "late" and rule.attempt != other.attempt:
+        return False
+    # A merge can leave a row twice, or beside its revision, and then both must not count.
+    is_repeat = rule.reason == other.reason and (rule.reason or rule.value == other.value)
+    if rule.action in ADDING_UP and not is_repeat:
         return False
     return rule[:3] == other[:3] and rule.reach == other.reach
 

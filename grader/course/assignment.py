@@ -136,6 +136,15 @@ def prepare_for_git(folder: Path) -> None:
             replace_file(folder / name, there + b"\n" * bool(there) + ours.encode())
 
 
+def merge_by_rows(table: Path) -> None:
+    """To git, changes to neighbouring rows are a conflict. This makes it keep both sides."""
+    attributes = table.with_name(".gitattributes")
+    there = attributes.read_bytes() if attributes.exists() else b""
+    if table.name.encode() not in there:
+        line = f"\n/{table.name} text=auto merge=union\n"
+        replace_file(attributes, there.rstrip(b"\n") + line.encode())
+
+
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
     """SQLite's lock works on every system, and ends with the run, however that ends."""

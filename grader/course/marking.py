@@ -1,6 +1,6 @@
 """Mark each learner from their attempts. A result that the cache holds is not worked out again."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -23,6 +23,7 @@ from grader.judge.score import unmarked
 from grader.kit.base import Kit
 from grader.kit.declare import Question
 from grader.result import (
+    TOTAL,
     LearnerResult,
     LessonResult,
     Withheld,
@@ -49,6 +50,8 @@ class Task(NamedTuple):
     """The learner or the group that handed in each written answer."""
     worked: set[str]
     """The lessons for which it holds more than a stub."""
+    sources: dict[str, Stored]
+    """The attempt that each lesson comes from."""
 
 
 @dataclass
@@ -74,6 +77,8 @@ class Dossier(NamedTuple):
     """By `lesson.exercise`. It is for the instructor's page, and the result has none of it."""
     late: frozenset[str] = frozenset()
     """The attempts that are late, once extensions are allowed for."""
+    groups: Mapping[str, tuple[str, str]] = {}
+    """By lesson or `total`: the group whose work it is, and their latest attempt that counts."""
 
 
 @dataclass
@@ -173,7 +178,8 @@ class Marking:
         authors = {question: one.group or one.id for question, one in origins.items()}
         worked = {id for id, one in found.items() if one.lesson and one.is_work()}
         worked |= {*lessons, *submission.unusable, *(question.lesson for question in origins)}
-        return Task(learner, submission, counting, keys, lessons, marks, authors, worked)
+        sources = {id: matchings[one.attempt] for id, one in found.items() if one.lesson}
+        return Task(learner, submission, counting, keys, lessons, marks, authors, worked, sources)
 
     def _rescaled(self, lesson: LessonResult) -> LessonResult:
         """Marks whose work is gone, at today's points. Halves round up."""
@@ -227,16 +233,24 @@ class Marking:
         result = learner_result(learner.id, lessons, notes, handed_in)
         result.name = learner.name
         result.platform = max((x.platform for x in learner.own if x.id == learner.id), default="")
-        result.group = next((one.group for one in reversed(counting) if one.group), "")
-        if learner.person and any(one in learner.shared for one in counting):
-            result.group = learner.person.group
+        by_group = [one for one in counting if learner.group_of(one)]
+        by_group.sort(key=lambda one: one in learner.shared)
+        if by_group:
+            result.group = learner.group_of(by_group[-1])
             result.notes.append(f"This is the work of the group {result.group}.")
         doubts = [doubt for one in counting for doubt in one.doubts]
         for id, old in task.old_marks.items():
             if (now := task.lessons[id].score) is not None and now < (old.score or 0):
                 doubts.append(f"{id} had {old.score} before work was kept here, and now {now}.")
         result.doubts = list(dict.fromkeys([*doubts, *learner.doubts, *submission.doubts]))
-        return Dossier(result, submission, learner.attempts, counting, withheld)
+        latest = {learner.group_of(one): one.folder_name for one in by_group}
+        owners = {id: learner.group_of(one) for id, one in task.sources.items()}
+        groups = {
+            part: (group, latest[group])
+            for part, group in (dict.fromkeys([*self.ids, TOTAL], result.group) | owners).items()
+            if group in latest and group in learner.groups
+        }
+        return Dossier(result, submission, learner.attempts, counting, withheld, groups=groups)
 
 
 def _copy(lesson: LessonResult) -> LessonResult:

@@ -37,7 +37,9 @@ class Outputs:
         learner, name = dossier.result, self._pages[dossier.result.id]
         code = listings(learner, dossier.submission)
         attempts = [_row(one, dossier) for one in dossier.attempts]
-        both = self._cache.view(both_pages, learner, code, dossier.withheld, attempts, name)
+        both = self._cache.view(
+            both_pages, learner, code, dossier.withheld, attempts, name, dossier.groups
+        )
         feedback, instructors = separated(both)
         update_file(self._feedback / name, feedback)
         head, _, tail = instructors.split(LOOKS)

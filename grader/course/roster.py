@@ -101,6 +101,16 @@ class Learner:
     def attempts(self) -> list[Stored]:
         return in_order([*self.shared, *(one for one in self.own if one not in self.shared)])
 
+    @property
+    def groups(self) -> set[str]:
+        """Those that an adjustment reaches them by: the roster's, and their latest attempt's."""
+        on_roster = self.person.group if self.person else ""
+        return {on_roster, *(one.group for one in self.attempts[-1:])} - {""}
+
+    def group_of(self, attempt: Stored) -> str:
+        """The group that handed it in, if any."""
+        return self.person.group if self.person and attempt in self.shared else attempt.group
+
 
 def learners_of(attempts: list[Stored], people: list[Person]) -> list[Learner]:
     """A learner for everyone on the roster, and for each id that it does not account for."""

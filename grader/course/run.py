@@ -15,6 +15,7 @@ from grader.course.assignment import (
     STORE,
     Assignment,
     locked,
+    merge_by_rows,
     prepare_for_git,
     read_assignment,
     save_assignment,
@@ -49,6 +50,8 @@ class Request(NamedTuple):
     sandbox: bool = True
     jobs: int | None = None
     scheduler: str | None = None
+    is_export: bool = False
+    """An export names its own lessons, and how many were graded is beside its point."""
 
 
 def run_class(
@@ -115,8 +118,9 @@ def _run(request: Request, progress: Progress) -> tuple[Results, list[str]]:
 
     chooser = f", as {assignment.settings} chooses" if kit.course == ids else ""
     names = f"all {len(ids)}" if ids == kit.ids and ids[LISTED:] else ", ".join(ids)
-    remarks.insert(0, f"Lessons that count{chooser}: {names}.")
-    if not is_first and (reused := len(learners) - marking.graded):
+    if not request.is_export:
+        remarks.insert(0, f"Lessons that count{chooser}: {names}.")
+    if not (is_first or request.is_export) and (reused := len(learners) - marking.graded):
         remarks.append(f"Graded {marking.graded} of {len(learners)} now. {reused} had not changed.")
     remarks += marking.deadline.remarks() + adjustments.about_spelling(rules)
     return results, remarks + report_changes(marking.snapshot, folder)
@@ -148,6 +152,7 @@ def _save(
 ) -> list[str]:
     """An old folder is left as it was until assignment.toml is there, so a kill loses nothing."""
     prepare_for_git(folder)
+    merge_by_rows(folder / adjustments.FILE)
     for attempt in old.attempts if old else ():
         handins.keep(attempt, [])
     save_assignment(assignment, folder)

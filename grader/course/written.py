@@ -1,15 +1,19 @@
 """written.csv: the sheet in which the instructor marks written answers.
 
 A row is known by its key alone, since a spreadsheet may reorder rows and rewrite any other cell.
+A merge in git can leave a row twice. Its `revisions` then tell the newer from the older.
 """
 
 import csv
 import hashlib
 import io
+import json
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from grader.course.assignment import merge_by_rows
 from grader.errors import BadInput
 from grader.intake.answers import squeezed
 from grader.intake.tables import as_key, read_table
@@ -24,7 +28,7 @@ from grader.writing import replace_file
 FILE = "written.csv"
 COLUMNS = (
     *("question", "learner", "answer", "max_points", "points", "comment"),
-    *("state", "question_text", "model_answer", "key"),
+    *("state", "question_text", "model_answer", "key", "revisions"),
 )
 NEEDED = ("max_points", "points", "comment", "key")
 KEY = re.compile(r"k[0-9a-f]{16}")  # the letter keeps a spreadsheet from seeing a number
@@ -34,8 +38,6 @@ BREAK = " ¶ "
 OUTDATED = "outdated"
 MAX_SHOWN = 20_000  # a cell in Excel holds 32,767 characters
 UNMARKED = "This answer has not been marked yet."
-# To git, edits to neighbouring rows are a conflict. This keeps both, and `_read` folds them.
-MERGING = f"/{FILE} merge=union\n"
 Row = dict[str, str]
 
 
@@ -85,11 +87,11 @@ class Sheet:
         """Add the new answers, and return what the instructor should be told."""
         if not self._is_used:
             return []
-        before, has_repeats = _read(self._path)  # again, for marks that were saved meanwhile
+        before, is_behind = _read(self._path)  # again, for marks that were saved meanwhile
         rows = {key: row | {"state": OUTDATED} for key, row in before.items() if _entered(row)}
         for key, (question, answer, learners) in self._current.items():
             rows[key] = self._row(question, answer, learners, before.get(key, {"key": key}))
-        if has_repeats or _gist(rows) != _gist(before) or not self._path.exists():
+        if is_behind or _gist(rows) != _gist(before) or not self._path.exists():
             self._write(list(rows.values()))
         waiting = sum(not self._marks.get(key, {}).get("points") for key in self._current)
         remark = f"{counted(waiting, 'written answer')} to mark in {self._path}. Then run again."
@@ -111,18 +113,18 @@ class Sheet:
         }
 
     def _write(self, rows: list[Row]) -> None:
-        attributes = self._path.with_name(".gitattributes")
-        there = attributes.read_bytes() if attributes.exists() else b""
-        if FILE.encode() not in there:
-            replace_file(attributes, there.rstrip(b"\n") + b"\n" + MERGING.encode())
+        merge_by_rows(self._path)
         columns = dict.fromkeys([*COLUMNS, *(name for row in rows for name in row)])
         file = io.StringIO()
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(columns)
         for row in sorted(rows, key=_place):
-            cells = (row.get(name, "") for name in columns)
-            writer.writerow(as_cell(re.sub(r"\r\n?|\n", BREAK, cell)) for cell in cells)
+            writer.writerow(_as_written(row.get(name, "")) for name in columns)
         replace_file(self._path, file.getvalue().encode("utf-8-sig"))
+
+
+def _as_written(cell: str) -> str:
+    return as_cell(re.sub(r"\r\n?|\n", BREAK, cell))
 
 
 def _key(question: Question, author: str, answer: str) -> str:
@@ -147,6 +149,14 @@ def _entered(row: Row) -> Row:
     return {name: cell for name, cell in row.items() if cell and name not in ours}
 
 
+def _revisions(row: Row) -> str:
+    """A short digest of each entry that runs have seen in this row, ending with today's."""
+    seen = row.get("revisions", "").lower().split()
+    entry = sorted((name, _as_written(cell)) for name, cell in _entered(row).items())
+    now = "r" + hashlib.sha256(json.dumps(entry).encode()).hexdigest()[:6]
+    return " ".join(seen if seen[-1:] == [now] or not (seen or entry) else [*seen, now])
+
+
 def _gist(rows: dict[str, Row]) -> dict[str, tuple[str, str]]:
     """What the sheet is written again for. The rest may differ just by how it was saved."""
     return {key: (row.get("state", ""), row["max_points"]) for key, row in rows.items()}
@@ -159,28 +169,42 @@ def _place(row: Row) -> tuple[str, str, int, str, str, str]:
 
 
 def _read(path: Path) -> tuple[dict[str, Row], bool]:
-    """The rows by their keys, and whether one came twice, as after a merge."""
+    """The rows by their keys, and whether the file has repeats or unrecorded revisions."""
     if not path.exists():
         return {}, False
-    rows: dict[str, Row] = {}
-    lines: dict[str, int] = {}
-    for line, row in (found := list(_rows(path))):
+    versions: dict[str, dict[int, Row]] = defaultdict(dict)
+    for line, row in _rows(path):
         try:
             row = _checked(row)
-            first = rows.setdefault(row["key"], row)
-            for name, cell in _entered(row).items():
-                if first.get(name) and first[name] != cell:
-                    raise BadInput(
-                        f"Line {lines[row['key']]} is the same answer with another entry under "
-                        f"{name}. Delete the row that should not count."
-                    )
         except BadInput as error:
             raise BadInput(f"{path}, line {line}: {error}") from error
+        versions[row["key"]][line] = row
+    rows = {key: _folded(path, alike) for key, alike in versions.items()}
+    return rows, any([*versions[key].values()] != [row] for key, row in rows.items())
+
+
+def _folded(path: Path, versions: dict[int, Row]) -> Row:
+    """One answer's rows, by line. One that another was revised from gives way to it."""
+    pasts = {line: _revisions(row) for line, row in versions.items()}
+    distinct = set(pasts.values())
+    newest = [
+        line
+        for line, past in pasts.items()
+        if not any(other != past and other.startswith(past) for other in distinct)
+    ]
+    folded = dict(versions[newest[0]])
+    for line in newest[1:]:
+        row = versions[line]
+        for name, cell in _entered(row).items():
+            if folded.get(name) and folded[name] != cell:
+                raise BadInput(
+                    f"{path}, line {line}: Line {newest[0]} is the same answer with another entry "
+                    f"under {name}. Delete the row that should not count."
+                )
         if row["points"]:
-            first["max_points"] = row["max_points"]
-        first |= _entered(row)
-        lines.setdefault(row["key"], line)
-    return rows, len(rows) < len(found)
+            folded["max_points"] = row["max_points"]
+        folded |= _entered(row)
+    return folded | {"revisions": _revisions(folded)}
 
 
 def _rows(path: Path) -> Iterator[tuple[int, Row]]:

@@ -1,6 +1,8 @@
 """List the files in an attempt that could be a learner's work, within the stated limits."""
 
+import re
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from grader.intake.entries import Entry, OnDisk, Refused, Unread, Unreadable, open_zip
@@ -26,6 +28,14 @@ BOILERPLATE = ("readme", "license", "thumbs.db", "desktop.ini", "result.json", "
 ENVIRONMENT_MARKS = {"pyvenv.cfg", "conda-meta"}
 ASSIGNMENT_MARKS = {"assignment.toml", "handins"}
 KIT_MARKS = {"exercises", "corpora", "grader"}
+NEVER_WORK = {  # these hold other code, or copies that a program made of the lessons
+    *ANYWHERE,
+    *(".git", ".github", ".grade", ".history", ".idea", ".ipynb_checkpoints", ".venv"),
+    *(".virtual_documents", ".vscode", "build", "builtin", "demos", "templates", "tests"),
+}
+LIKE_WORK = re.compile(r"(?i)ex\d|.*\.ipynb")
+MAX_MISPLACED = 50
+MISPLACED = "is in a folder that is not read. If it is an answer, it belongs in exercises/"
 
 
 def is_source(name: str) -> bool:
@@ -55,7 +65,8 @@ def files_in(entries: list[Entry], zips: bool = True, strays: bool = False) -> l
     walk = Walk(zips, strays)
     files = walk.entry(entries[0], "", 0) if len(entries) == 1 else walk.folder(entries, "", 0)
     found = list(files)
-    return found if any(is_source(file.path) for file in found) else found + walk.unknown[:5]
+    unknown = [] if any(is_source(file.path) for file in found) else walk.unknown[:5]
+    return found + unknown + walk.misplaced[:MAX_MISPLACED]
 
 
 class Walk:
@@ -63,6 +74,8 @@ class Walk:
         self._zips, self._strays = zips, strays
         self._zip_depth = self._zips_opened = self._files = self._others = self._unpacked = 0
         self.unknown: list[Entry] = []
+        self.misplaced: list[Entry] = []
+        self._glances = 0
 
     def folder(self, entries: list[Entry], prefix: str, depth: int) -> Iterator[Entry]:
         names = {entry.name for entry in entries}
@@ -76,12 +89,38 @@ class Walk:
             name = entry.name
             if is_zip(name) and ("exercises" in names or not self._zips):
                 continue  # an earlier pack of the same work
-            if is_litter(name):
+            if is_litter(name) and not entry.is_dir:
                 self._pass_over(entry, prefix + name, "is hidden, so it is not read. Rename it")
-            elif not (entry.is_dir and is_other_folder(name, names)):
+            elif not (entry.is_dir and (is_litter(name) or is_other_folder(name, names))):
                 yield from self.entry(entry, prefix + name, depth + 1)
             elif self._strays and name.lower() in ASIDE:
                 yield from self._aside(entry, prefix + name, depth + 1, names)
+            elif self._strays:
+                is_ours = "solutions" in names and name in BESIDE_EXERCISES - {"docs"}
+                with suppress(Refused):
+                    self._glance(entry, prefix + name, depth + 1, is_ours)
+
+    def _glance(self, folder: Entry, path: str, depth: int, is_ours: bool) -> None:
+        """Name what may be work in a folder that is not read. Among the kit's own code, only a
+        file that is named like a lesson may be."""
+        if folder.name in NEVER_WORK or depth > MAX_DEPTH or self._glances > MAX_OTHERS:
+            return
+        entries = folder.children()
+        names = {entry.name for entry in entries}
+        self._glances += len(entries)
+        if ENVIRONMENT_MARKS & names or names >= ASSIGNMENT_MARKS:
+            return
+        is_ours = is_ours or (folder.name == "grader" and "__init__.py" in names)
+        for entry in entries:
+            if entry.is_dir:
+                if not is_ours:
+                    self._glance(entry, f"{path}/{entry.name}", depth + 1, is_ours)
+            elif (
+                could_be_work(entry.name)
+                and not is_litter(entry.name)
+                and (not is_ours or LIKE_WORK.match(entry.name))
+            ):
+                self.misplaced.append(Unread(f"{path}/{entry.name}", MISPLACED))
 
     def _aside(self, folder: Entry, path: str, depth: int, siblings: set[str]) -> Iterator[Entry]:
         """A clone's own tests hold sample answers, but only in folders further down."""

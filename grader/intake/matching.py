@@ -9,7 +9,7 @@ from typing import NamedTuple
 from grader.errors import as_fault
 from grader.intake.answers import squeezed
 from grader.intake.entries import Entry, Unreadable
-from grader.intake.files import ASIDE, is_document
+from grader.intake.files import ASIDE, MISPLACED, is_document
 from grader.intake.names import is_named_only, lesson_named, module_name, stem
 from grader.intake.sources import read_source
 from grader.kit.base import Kit
@@ -61,6 +61,8 @@ class Matching:
         self.unreadable: list[Unusable] = []
         self.named: dict[str, str | None] = {}
         self.documents: dict[str | None, Unusable] = {}
+        self.misplaced: dict[str | None, Unusable] = {}
+        """Files in folders that are not read, by the lesson that each is named for."""
         self.room = MAX_TOTAL_CODE
         for file in files:
             self._read(file)
@@ -86,8 +88,12 @@ class Matching:
                 raise Unreadable(TOO_MUCH)
             outline = Outline(read_source(file))
         except Exception as error:  # whatever it is, the class goes on
-            self.unreadable.append(Unusable(f"{file.path} {why_unread(error)}.", file.path))
-            self.notes.append(self.unreadable[-1].reason)
+            unusable = Unusable(f"{file.path} {why_unread(error)}.", file.path)
+            if why_unread(error) == MISPLACED:
+                self.misplaced.setdefault(self.named.pop(file.path), unusable)
+            else:
+                self.unreadable.append(unusable)
+                self.notes.append(unusable.reason)
             return
         self.room -= len(outline.text)
         if lesson and _aside(file.path) and self._is_the_solution(outline, lesson):
@@ -131,7 +137,15 @@ class Matching:
                     reason = f"{path} {IN_SOLUTIONS}"
                     return Found(self, lesson, Unusable(reason), is_guess=True)
                 return other
+        if self.misplaced and not (found and found.is_work()):
+            unnamed = None if self._has_work() else self.misplaced.get(None)
+            if misplaced := self.misplaced.get(lesson) or unnamed:
+                return Found(self, lesson, misplaced, is_guess=True)
         return found
+
+    def _has_work(self) -> bool:
+        lessons = self.kit.exercise_names.values()
+        return any(file.gives(names) for file in self.outlines.values() for names in lessons)
 
     def _among(self, files: list[Outline], lesson: str, imported: set[str]) -> Found | None:
         found = next(filter(None, self._candidates(files, lesson, imported)), None)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from grader.errors import BadInput
 
 FENCE = re.compile(r"(```|~~~)\w*")  # around a table that was pasted from Markdown
+CONFLICT = re.compile(r"(<{7}|>{7})( |$)")
 
 
 class Table(NamedTuple):
@@ -44,14 +45,16 @@ def read_table(
     try:
         data = path.read_bytes()
         text = "\n" * data.count(b"\n", 0, part.start) + data[part].decode("utf-8-sig")
+        text = text.replace("\n\ufeff", "\n")  # a merge can move a file's first line down
         tables = [_table(text, delimiter, is_header) for delimiter in ",;\t"]
+        table = max(filter(None, tables), key=lambda table: len(table.header), default=None)
+        _refuse_conflict(path, text, table.delimiter if table else ",")
     except UnicodeDecodeError as error:
         raise BadInput(f'{path} is not CSV text in UTF-8. Save it as "CSV UTF-8".') from error
     except csv.Error as error:
         raise BadInput(f"{path} cannot be read as CSV: {error}.") from error
-    if not any(tables):
+    if not table:
         raise BadInput(f"{path} needs a header row with {wanted}.")
-    table = max(filter(None, tables), key=lambda table: len(table.header))
     if implied and table.column(implied) is None:
         named = max(at for at, title in enumerate(table.header) if title.strip())
         table.header[named + 1 : named + 2] = [implied]
@@ -62,6 +65,16 @@ def read_table(
                 f"{path}, line {line}, has more cells than the header. Check its quotes."
             )
     return table
+
+
+def _refuse_conflict(path: Path, text: str, delimiter: str) -> None:
+    """Git's markers are rows of their own. Inside a quoted cell they are someone's text."""
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)
+    if any(row and CONFLICT.match(row[0]) for row in reader):
+        raise BadInput(
+            f"{path}, line {reader.line_num}, holds a merge conflict from git. Keep the rows that "
+            "should count, and delete the lines that start with <<<<<<<, ======= and >>>>>>>."
+        )
 
 
 def _table(text: str, delimiter: str, is_header: Callable[[set[str]], object]) -> Table | None:

@@ -14,7 +14,7 @@ import tomlkit
 
 from grader.errors import BadInput
 from grader.kit.live import LiveKit
-from grader.kit.locate import apply_settings, given_with
+from grader.kit.locate import apply_settings, builtin_root, given_with
 from grader.kit.recorded import Answers, RecordedKit, call_key, record
 from grader.learner.demos import OPTIONS, Function, Reference, find_demo, lesson_of, run_demo
 from grader.learner.workspace import Upkeep
@@ -27,6 +27,7 @@ from grader.runtime.calls import isolated
 from grader.runtime.wire import encode
 from grader.writing import replace_file
 
+BUILT_IN = "built-in"
 SHAPING = ("points", "questions")
 """The settings that shape a recording. The others may name learners, so no handout keeps them."""
 
@@ -52,10 +53,23 @@ def with_prerequisites(kit: LiveKit, chosen: list[str]) -> list[str]:
     return kit.select(needed)
 
 
-def make_handout(kit: LiveKit, chosen: list[str] | None, notebooks: bool, target: Path) -> Contents:
+def make_handout(
+    kit: LiveKit,
+    chosen: list[str] | None,
+    notebooks: bool,
+    target: Path,
+    is_kit_named: bool = False,
+) -> Contents:
     """Make one, or update one. If nothing chooses lessons, its assignment stays as it is."""
     earlier = read_ledger(target)
+    own_kit = kit.root != builtin_root().resolve()
+    if earlier.own_kit and not (own_kit or is_kit_named):
+        raise BadInput(
+            f"{target} was made from another kit than the built-in one, so nothing was written. "
+            f"Give the same --kit, or `--kit {BUILT_IN}` to put the built-in lessons in its place."
+        )
     ledger = _next_ledger(kit, chosen, earlier)
+    ledger.own_kit = own_kit
     ledger.notebooks = notebooks or earlier.notebooks
     ids, counted, given = [*ledger.lessons], ledger.counted, ledger.given
     kits = {id: _under(kit.root, settings) for id, settings in ledger.lessons.items()}

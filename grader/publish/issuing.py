@@ -30,6 +30,8 @@ class Ledger(Struct):
     counted: list[str] = []
     given: list[str] = []
     notebooks: bool = False
+    own_kit: bool = False
+    """Whether its lessons come from another kit than the built-in one."""
     files: list[str] = []
     """Ours in grader/. No other is ever deleted."""
 
@@ -44,7 +46,7 @@ def read_ledger(folder: Path) -> Ledger:
         made = r"/(builtin|templates)/|/LICENSE$|\.(py|js|css)$"
         files = [name for name in _names(folder, "grader/**/*") if re.search(made, name)]
         notebooks = all((folder / "exercises" / f"{id}.ipynb").exists() for id in ids)
-        return Ledger({id: {} for id in ids}, ids, [], notebooks, files)
+        return Ledger({id: {} for id in ids}, ids, [], notebooks, files=files)
     others = (name for name in _names(folder, "**/*") if not re.search(r"^\.git/|\.partial$", name))
     if folder.is_file() or any(others):
         raise BadInput(

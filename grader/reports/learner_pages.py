@@ -1,5 +1,6 @@
 """A learner's two pages. The instructor's holds all of the feedback, and more."""
 
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -49,8 +50,9 @@ def both_pages(
     withheld: dict[str, Withheld],
     attempts: list[AttemptRow],
     file_name: str,
+    groups: Mapping[str, tuple[str, str]] = {},
 ) -> str:
-    """In one text for the cache, which `separated` takes apart."""
+    """In one text for the cache, which `separated` takes apart. `groups` is a dossier's."""
     parts: Any = template("parts.html").module
     cards = [
         Card(
@@ -81,6 +83,19 @@ def both_pages(
         status=terminal.STATUSES.get(learner.status, ""),
     )
     latest = next((one.name for one in reversed(attempts) if one.counts), "")
+
+    def rows_to_paste(part: str, value: int | str) -> list[tuple[str, str]]:
+        """Each with whose marks it changes. A group's comes first, as the work is theirs."""
+        own = adjustment_row(learner.id, part, value, latest)
+        group, attempt = groups.get(part.partition(".")[0], ("", ""))
+        if not group:
+            return [("", own)]
+        who = group if " " in group else f"group {group}"  # one word could be a learner's id
+        return [
+            (f"For every member of {group}:", adjustment_row(who, part, value, attempt)),
+            (f"For {learner.id} alone:", own),
+        ]
+
     instructors = template("instructor.html").render(
         shared,
         title=f"{learner.name} ({learner.id})" if learner.name else learner.id,
@@ -90,7 +105,7 @@ def both_pages(
         looks=Markup(LOOKS.decode() * 2),
         failing_call=parts.failing_call,
         remedy=terminal.remedy,
-        row=lambda exercise, value: adjustment_row(learner.id, exercise, value, latest),
+        rows_to_paste=rows_to_paste,
     )
     return feedback + BETWEEN + instructors
 

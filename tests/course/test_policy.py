@@ -2,6 +2,7 @@
 
 import itertools
 import random
+import re
 
 import pytest
 from support import COUNTING, KIT, PROBABILITIES, with_code, write
@@ -235,3 +236,55 @@ def test_a_bad_row_or_setting_is_named_by_its_line(course, settings, row, words)
     course.rows(row)
     with pytest.raises(BadInput, match=words):
         course.canvas(30)
+
+
+GRADESCOPE = """\
+submission_1:
+  :submitters:
+  - {":name": Learner A, ":sid": "1104", ":email": a@example.org}
+  - {":name": Learner B, ":sid": "1106", ":email": b@example.org}
+  :created_at: 2027-01-15 10:00:00.000000000 Z
+"""
+
+
+@pytest.mark.parametrize(
+    ("group", "folder", "others", "roster"),
+    [
+        ("1104 + 1106", "submission_1", {"submission_metadata.yml": GRADESCOPE}, None),
+        ("red", "red", {}, "id,group\n1104,red\n1106,red\n"),
+    ],
+)
+def test_a_groups_appeal_is_settled_for_every_member(course, group, folder, others, roster):
+    course.run({f"{folder}/{PROBABILITIES}.py": WORK[28]} | others, roster)
+    for page in ("report.html", "instructor/1104.html", "feedback/1106.html"):
+        assert re.search(
+            f"[Gg]roup:? (<b>)?{re.escape(group)}", (course.out / page).read_text("utf-8")
+        )
+    page = (course.out / "instructor/1104.html").read_text("utf-8")
+    for row, marks in zip(
+        re.findall('class="row">(.*?)<', page)[:2], [[30, 30], [30, 28]], strict=True
+    ):
+        course.rows(row)
+        course.run()
+        assert [one.score for one in course.all.values()] == marks
+
+
+@pytest.mark.parametrize(
+    "path",
+    [f"{x}/{PROBABILITIES}.py" for x in (".work", ".a/b", "grader", "docs", "scripts")]
+    + [".work/homework.py", "docs/homework.py"],
+)
+def test_work_in_a_folder_that_is_not_read_needs_a_look(course, path):
+    clone = {f"exercises/{PROBABILITIES}.py": KIT.stub(PROBABILITIES), "grader/__init__.py": ""}
+    clone |= {f"{x}/{PROBABILITIES}.py": WORK[28] for x in (".grade", "demos", "grader/builtin")}
+    works = {
+        "alone": {path: WORK[30]},
+        "clone": clone | {path: WORK[30]},
+        "idle": clone,
+        "spare": clone | {path: WORK[30], f"exercises/{PROBABILITIES}.py": WORK[28]},
+    }
+    course.run({f"{id}/{name}": text for id in works for name, text in works[id].items()})
+    assert (course.all["idle"].score, course.all["spare"].score) == (0, 28)
+    assert course.all["clone"].status == "needs_review"
+    assert f"{path} is in a folder that is not read" in course.all["clone"].exercises[0].message
+    assert course.all["alone"].status != "missing"

@@ -82,6 +82,8 @@ def test_a_sheet_as_a_spreadsheet_saves_it_is_read_and_left_alone(out):
     mark(out, "5,0", 1, 2, comment="- one;=two\nthree")
     table = [row | {"learner": "7", "answer": "#NAME?", "by": "B"} for row in rows(out)]
     save(out, table[::-1], delimiter=";")
+    assert scores(out) == [37, 31]
+    save(out, rows(out)[::-1], delimiter=";")  # the run has recorded these marks
     saved = (out / "written.csv").read_bytes()
     assert scores(out) == [37, 31]
     assert (out / "written.csv").read_bytes() == saved
@@ -137,8 +139,9 @@ def test_a_bad_row_is_named_and_nothing_is_lost(out, cells):
     assert (out / "written.csv").read_bytes() == saved
 
 
-@pytest.mark.parametrize("form", [{"lineterminator": "\n"}, {"delimiter": ";"}])
-def test_two_markers_merge_in_git(out, form):
+def merged(out, first, second):
+    """Two markers start from the folder as it is, and each makes their change."""
+
     def git(*args):
         who = ["-c", "user.name=Marker", "-c", "user.email=marker@example.org"]
         subprocess.run([program("git"), *who, *args], cwd=out, check=True, capture_output=True)
@@ -147,15 +150,79 @@ def test_two_markers_merge_in_git(out, form):
     git("add", ".")
     git("commit", "-m", "Grade")
     git("branch", "second")
-    mark(out, 5, None, 2)
+    first()
     git("commit", "-am", "Mark")
     git("switch", "second")
-    mark(out, None, 3)
-    save(out, rows(out), **form)
+    second()
     git("commit", "-am", "Mark")
     git("merge", "first", "-m", "Merge")
+
+
+@pytest.mark.parametrize("form", [{"lineterminator": "\n"}, {"delimiter": ";"}])
+def test_two_markers_merge_in_git(out, form):
+    merged(
+        out,
+        lambda: mark(out, 5, None, 2),
+        lambda: (mark(out, None, 3), save(out, rows(out), **form)),
+    )
     assert scores(out) == [37, 33]
     assert [row["points"] for row in rows(out)] == ["5", "3", "2"]
-    save(out, [*rows(out), rows(out)[0] | {"points": "1"}])
-    with pytest.raises(BadInput, match="line 5: Line 2 is the same answer"):
+
+
+@pytest.mark.parametrize("runs", [(), (0,), (0, 1)])
+def test_revisions_of_neighbouring_rows_merge_whoever_has_run_since(out, runs):
+    def revise(marker, *points):
+        mark(out, *points, comment="=Seen\nagain")
+        if marker in runs:
+            run(out)
+
+    mark(out, 5, 5, 2, comment="-Good")
+    run(out)
+    merged(out, lambda: revise(0, 3), lambda: revise(1, None, 1))
+    assert len(rows(out)) == 5
+    assert scores(out) == [35, 31]
+    assert [row["points"] for row in rows(out)] == ["3", "1", "2"]
+
+
+def test_a_mark_that_is_put_back_is_newer_than_the_one_between(out):
+    for points in (5, 4):
+        mark(out, points, 5, 2)
+        run(out)
+    merged(out, lambda: mark(out, 5), lambda: mark(out, None, 1))
+    assert scores(out) == [37, 31]
+
+
+def test_two_revisions_of_one_mark_stop_the_run(out):
+    mark(out, 5, 5, 2)
+    run(out)
+    merged(out, lambda: (mark(out, 3), run(out)), lambda: mark(out, 1))
+    with pytest.raises(BadInput, match="line 3: Line 2 is the same answer"):
+        run(out)
+
+
+def adjust(out, *lines, start="", end="\n"):
+    text = start + end.join(["learner,exercise,value,reason,attempt", *lines, ""])
+    write(out, {"adjustments.csv": text.encode()})
+
+
+@pytest.mark.parametrize("form", [{}, {"start": "\ufeff", "end": "\r\n"}])
+def test_two_markers_add_adjustments(out, form):
+    mark(out, 5, 5, 2)
+    merged(out, lambda: adjust(out, "007,total,minus 1", **form), lambda: adjust(out, "s2,total,9"))
+    assert scores(out) == [36, 9]
+
+
+def test_a_bonus_that_a_merge_leaves_beside_its_revision_does_not_count_twice(out):
+    old = "s2,total,plus 1,Typo"
+    adjust(out, old)
+    merged(out, lambda: adjust(out, "s2,total,plus 2,Typo"), lambda: adjust(out, old, "007,2,9"))
+    with pytest.raises(BadInput, match="An earlier line has adjusted total for s2"):
+        run(out)
+
+
+@pytest.mark.parametrize("name", ["adjustments.csv", "written.csv"])
+def test_a_merge_conflict_is_named(out, name):
+    header = (out / name).read_bytes().splitlines(keepends=True)[0]
+    write(out, {name: header + b"<<<<<<< HEAD\na,b\n=======\nc,d\n>>>>>>> second\n"})
+    with pytest.raises(BadInput, match=f"{name}, line 2, holds a merge conflict"):
         run(out)

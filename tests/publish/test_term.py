@@ -223,3 +223,18 @@ def test_a_handout_holds_only_what_its_lessons_need(tmp_path):
 )
 def test_a_demo_gets_the_files_that_it_reaches(lesson, file):
     assert file in [path.name for path in demo_needs(ROOT, KIT.select([lesson]))]
+
+
+def test_a_handout_from_another_kit_takes_the_built_in_lessons_only_when_asked(tmp_path):
+    for folder in ("solutions", "tests/lessons", "corpora"):
+        shutil.copytree(ROOT / folder, tmp_path / "ours" / folder)
+    spec = tmp_path / f"ours/solutions/{COUNTING}.py"
+    spec.write_text(spec.read_text("utf-8").replace('"""', '"""Corrected. ', 1), "utf-8")
+    make(tmp_path / "ours", tmp_path / "h", "1")
+    before = contents(tmp_path / "h")
+    assert not any(str(tmp_path).encode() in content for content in before.values())
+    assert "--kit built-in" in refused("handout", "h", cwd=tmp_path)
+    assert contents(tmp_path / "h") == before
+    assert "the built-in kit" in grade("handout", "h", "--kit", "built-in", cwd=tmp_path).stdout
+    assert "Corrected." not in open_kit(tmp_path / "h/grader/builtin").stub(COUNTING)
+    assert make(None, tmp_path / "h").counted == [COUNTING]

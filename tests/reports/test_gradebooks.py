@@ -150,3 +150,10 @@ def test_outdated_marks_are_never_uploaded(tmp_path):
     [kept] = tmp_path.glob("out/handins/1111/*/*.py")
     kept.write_text(KIT.solution(PROBABILITIES), encoding="utf-8")
     assert exported(tmp_path, "moodle", MOODLE)[0][1][2] == "20.00"
+
+
+def test_a_refusal_names_everyone_who_was_left_out_and_nothing_else(course):
+    write(course, {"book.csv": MOODLE.replace("1111", "9")})
+    done = grade("export", "moodle", "out", "book.csv", cwd=course, code=2)
+    assert all(id in done.stderr for id in ("1111", "2222", "3333", "5555"))
+    assert "\\n" not in done.stderr and "Graded" not in done.stdout + done.stderr
