@@ -1,5 +1,6 @@
 """What runs in the processes that runners start. It never loads a kit."""
 
+import gc
 import os
 import signal
 import socket
@@ -69,6 +70,7 @@ def _prepare() -> None:
     use_numpy()  # BLAS reads the environment, loads its parts and claims its buffer on first use
     os.environ.clear()
     prepare()
+    gc.freeze()  # or a search for garbage in a fork would copy every page of the template
 
 
 def _detach(package_folders: int) -> None:

@@ -31,6 +31,7 @@ from grader.runtime.wire import encode
 
 NO_EDIT = -1
 MAX_EDITS = 900
+FEW_EDITS = 4  # too few to be worth a run that only counts the usual steps
 MAX_FUNCTIONS = 4
 MAX_STEPS = 10_000  # calls and turns of a loop, for all the edits on one case
 MAX_VALUE = 20_000  # bytes
@@ -59,10 +60,12 @@ def try_edits(function: object, packed: bytes, probe: TryEdits) -> Edited:
     editor.prepare(packed)
     by_value: dict[bytes, list[int]] = defaultdict(list)
     numbers = range(len(editor.edits)) if probe.only is None else probe.only
-    editor.run(NO_EDIT, Arguments(packed), MAX_STEPS)
-    usual = editor.steps
-    if probe.only is None and usual * len(numbers) > MAX_STEPS:
-        return Edited({}, [])  # with only some of them tried, the wrong line could win
+    usual = MAX_STEPS
+    if len(numbers) > FEW_EDITS:
+        editor.run(NO_EDIT, Arguments(packed), MAX_STEPS)
+        usual = editor.steps
+        if probe.only is None and usual * len(numbers) > MAX_STEPS:
+            return Edited({}, [])  # with only some of them tried, the wrong line could win
     for number in numbers:
         if value := editor.run(number, Arguments(packed), 3 * usual + 30):
             by_value[value].append(number)

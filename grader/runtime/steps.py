@@ -4,13 +4,14 @@ import ast
 import sys
 import zlib
 from collections.abc import Collection
+from functools import lru_cache
 from types import FrameType, FunctionType
 from typing import Any
 
 import numpy as np
 
 from grader.runtime.arguments import Arguments
-from grader.runtime.editing import definition
+from grader.runtime.editing import TooLong, definition
 from grader.runtime.messages import Signature, Step, spot
 
 MAX_STEPS = 400
@@ -22,6 +23,8 @@ def signature(value: Any, depth: int = 4) -> Signature:
     if isinstance(value, dict) and depth:
         value = [(str(key), item) for key, item in sorted(value.items(), key=lambda x: str(x[0]))]
     if isinstance(value, list | tuple) and depth:
+        if {*map(type, value)} == {float}:
+            return signature(np.array(value))
         parts = [signature(item, depth - 1) for item in value[:300]]
         shapes = {shape for shape, _ in parts}
         if len(shapes) == 1 and not isinstance(value[0], str | dict):
@@ -32,12 +35,19 @@ def signature(value: Any, depth: int = 4) -> Signature:
         return (len(value),), signature(np.array([total for _, total in parts]))[1]
     if isinstance(value, np.ndarray | np.generic | int | float):
         try:
-            numbers = np.nan_to_num(np.asarray(value, dtype=float), **STAND_FOR)  # type: ignore[call-overload]
+            numbers = np.asarray(value, dtype=float)
         except (TypeError, ValueError, OverflowError):
             return (), 0.0
-        weights = 2 + np.cos(np.arange(numbers.size) * 1.7)
-        return tuple(n for n in numbers.shape if n != 1), float(numbers.ravel() @ weights)
+        if not np.isfinite(numbers).all():  # nan_to_num is slow, and seldom needed
+            numbers = np.nan_to_num(numbers, **STAND_FOR)  # type: ignore[call-overload]
+        total = float(numbers.ravel() @ _weights(numbers.size))
+        return tuple(n for n in numbers.shape if n != 1), total
     return (), float(zlib.crc32(value.encode(errors="replace")) if isinstance(value, str) else 0)
+
+
+@lru_cache(maxsize=64)
+def _weights(size: int) -> np.ndarray:
+    return 2 + np.cos(np.arange(size) * 1.7)
 
 
 def follow(function: object, packed: bytes, exercises: Collection[str]) -> list[Step]:
@@ -49,7 +59,7 @@ def follow(function: object, packed: bytes, exercises: Collection[str]) -> list[
     sys.settrace(follower.enter)
     try:
         function(*arguments.args, **arguments.kwargs)
-    except Exception:
+    except (Exception, TooLong):
         return []
     finally:
         sys.settrace(before)
@@ -85,7 +95,9 @@ class Follower:
 
     def _line(self, frame: FrameType, event: str, value: Any) -> Any:
         statement = self._statements.get(frame.f_lineno)
-        if len(self.steps) < MAX_STEPS and (statement is not self._statement or event == "return"):
+        if len(self.steps) >= MAX_STEPS:
+            raise TooLong
+        if statement is not self._statement or event == "return":
             changed = self._changed(frame)
             first = len(self.steps)
             for name in changed:
