@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 import msgspec
 import numpy as np
 
-from grader.judge.compare import Difference, as_array
+from grader.judge.compare import Difference, as_array, first_difference
 from grader.judge.run import Run
 from grader.kit.base import Kit
-from grader.kit.declare import Case, Exercise, Tolerance
+from grader.kit.declare import Case, Exercise, Near, Tolerance
 from grader.runners.base import Allowance, Stopped
 from grader.runtime.arguments import Arguments
 from grader.runtime.calls import isolated
@@ -64,6 +64,7 @@ def first_parting(run: Run, case: Case) -> Parting | None:
 
 def wrong_part(expected: Any, actual: Any, difference: Difference, tolerance: Tolerance) -> str:
     """Which numbers of an array are wrong, and what they have in common."""
+    expected = _unrounded(expected, actual, tolerance)
     for key in difference.path:
         if as_array(expected) is None:
             expected, actual = expected[key], actual[key]
@@ -92,6 +93,18 @@ def wrong_part(expected: Any, actual: Any, difference: Difference, tolerance: To
             return f"It is right everywhere but in {where}. {SPECIAL}"
     places = _listed([str(place.tolist()) for place in np.argwhere(wrong)[:FEW]])
     return f"Of its {wrong.size} numbers, {wrong.sum()} are wrong, such as {places}. {SPECIAL}"
+
+
+def _unrounded(expected: Any, actual: Any, tolerance: Tolerance) -> Any:
+    """With a number in place of each published figure: the learner's own, where that is right."""
+    if isinstance(expected, Near):
+        return expected.value if first_difference(expected, actual, tolerance) else actual
+    if isinstance(expected, dict) and isinstance(actual, dict):
+        return {key: _unrounded(x, actual.get(key), tolerance) for key, x in expected.items()}
+    has_items = isinstance(actual, list | tuple) or getattr(actual, "ndim", 0)
+    if isinstance(expected, list | tuple) and has_items and len(expected) == len(actual):
+        return [_unrounded(*pair, tolerance) for pair in zip(expected, actual)]
+    return expected
 
 
 def _parting(run: Run, steps: list[Step], reference: Reference) -> Parting | None:

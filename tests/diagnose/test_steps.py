@@ -19,6 +19,12 @@ def feed_forward(x, block):
     wide = tanh_gelu(linear(normal, block["expand"]))
     return np.tanh(linear(wide, block["contract"])) * 3
 """
+DIVIDED_TOO_SOON = """
+def loss_backward(logits, targets):
+    d = softmax(logits) / len(targets)
+    d[np.arange(len(targets)), targets] -= 1
+    return d
+"""
 
 
 def graded(judge, code):
@@ -35,6 +41,12 @@ def test_a_calls_wrong_argument_is_traced_to_its_variable(judge):
     assert "computes your `q` and `k`" in result.failure.steps
     assert "gives softmax a different `logits`" in result.failure.steps
     assert "scores = np.tanh" in lines[result.suspect.line - 1]
+
+
+def test_the_wrong_part_is_found_among_rounded_figures_too(judge):
+    result, _ = graded(judge, DIVIDED_TOO_SOON)
+    assert "should round to" in result.message
+    assert "Of its 4 numbers, 2 are wrong, such as [0, 1] and [1, 0]" in result.failure.steps
 
 
 def test_where_every_variable_is_right_the_last_line_is_not(judge):
