@@ -101,7 +101,7 @@ def _unrounded(expected: Any, actual: Any, tolerance: Tolerance) -> Any:
         return expected.value if first_difference(expected, actual, tolerance) else actual
     if isinstance(expected, dict) and isinstance(actual, dict):
         return {key: _unrounded(x, actual.get(key), tolerance) for key, x in expected.items()}
-    has_items = isinstance(actual, list | tuple) or getattr(actual, "ndim", 0)
+    has_items = isinstance(actual, list | tuple) or getattr(actual, "ndim", 0) > 0
     if isinstance(expected, list | tuple) and has_items and len(expected) == len(actual):
         return [_unrounded(*pair, tolerance) for pair in zip(expected, actual)]
     return expected

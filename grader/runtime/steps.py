@@ -47,7 +47,7 @@ def signature(value: Any, depth: int = 4) -> Signature:
 
 @lru_cache(maxsize=64)
 def _weights(size: int) -> np.ndarray:
-    return 2 + np.cos(np.arange(size) * 1.7)
+    return np.asarray(2 + np.cos(np.arange(size) * 1.7))
 
 
 def follow(function: object, packed: bytes, exercises: Collection[str]) -> list[Step]:
