@@ -42,7 +42,7 @@ class Model(NamedTuple):
         return len(self.weights["position_embeddings"])
 
     def encode(self, text: str) -> list[int]:
-        ids = self.tokenizer.encode(text).ids
+        ids: list[int] = self.tokenizer.encode(text).ids
         if len(ids) > self.positions:
             raise BadInput(
                 f"The prompt makes {len(ids):,} tokens, and {self.name} reads at most "
