@@ -11,7 +11,7 @@ import numpy as np
 from grader.judge.compare import Difference
 from grader.kit.base import PUBLIC, Kit
 from grader.kit.declare import Case, Exercise, Near
-from grader.runtime.arguments import Built
+from grader.runtime.arguments import Built, arrays_in
 from grader.runtime.wire import Opaque, WasArray, WasTuple
 
 WIDTH = 64
@@ -40,20 +40,12 @@ def call_text(kit: Kit, exercise: Exercise, index: int, case: Case) -> str:
 
 
 def _if_readable(argument: Any) -> str | None:
-    sizes = [array.size for array in _arrays(argument)]
+    sizes = [array.size for array in arrays_in(argument)]
     if sum(sizes) > SURELY_TOO_LONG:
         return None
     longest = LONGEST_ARRAY if isinstance(argument, np.ndarray) else LONGEST_WEIGHTS
     text = python(argument)
     return text if len(text) <= (longest if sizes else LONGEST_ARGUMENT) else None
-
-
-def _arrays(value: Any) -> Iterator[np.ndarray]:
-    if isinstance(value, np.ndarray):
-        yield value
-    elif isinstance(value, dict | list | tuple):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _arrays(item)
 
 
 def _address(kit: Kit, exercise: Exercise, index: int, case: Case) -> str | None:
@@ -74,7 +66,7 @@ def _outline(value: Any) -> str:
     """Arrays by name and shape. Parts that are alike are written once."""
     if isinstance(value, np.ndarray):
         return f"shape {value.shape}".replace(" ", NO_BREAK)
-    if next(_arrays(value), None) is None:
+    if next(arrays_in(value), None) is None:
         text = brief(value, width=50) if not isinstance(value, Built) else f"{value.function}(...)"
         is_cut = text.endswith("...") and isinstance(value, Sized)
         return f"{text} (length {len(value)})" if is_cut else text

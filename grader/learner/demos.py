@@ -18,7 +18,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from rich.console import Console
 
 from grader.errors import BadInput, GraderFault
 from grader.grading import grade, show_none
@@ -37,7 +36,7 @@ Function = Callable[..., Any]
 OPTIONS = ("corpus", "prompt", "model", "tokens")
 MAX_CORPUS = 20 * 2**20
 WIDTH = 80
-EXPORTS: dict[str, Callable[[Console, str], str]] = {
+EXPORTS: dict[str, Callable[[Any, str], str]] = {
     ".svg": lambda console, title: console.export_svg(title=title),
     ".html": lambda console, title: console.export_html(inline_styles=True),
     ".txt": lambda console, title: console.export_text(),
@@ -120,6 +119,8 @@ def lesson_of(kit: Kit, name: str, latest: str) -> str:
 
 
 def run_demo(functions: Reference, options: dict[str, Any], save: Path | None) -> None:
+    from rich.console import Console  # here, so that a notebook's `check` does not wait for it
+
     demo = find_demo(functions.kit, functions.lesson)
     parameters = inspect.signature(demo).parameters
     given = {name: value for name, value in options.items() if value is not None}

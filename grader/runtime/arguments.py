@@ -5,6 +5,8 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
+from collections.abc import Iterator
+
 import numpy as np
 from msgspec import msgpack
 
@@ -24,7 +26,9 @@ class Built:
         if self.source not in _BUILDERS:
             namespace: dict[str, Any] = {}
             exec(
-                f"from __future__ import annotations\nimport numpy as np\n{self.source}", namespace
+                f"from __future__ import annotations\nfrom collections.abc import Iterator
+
+import numpy as np\n{self.source}", namespace
             )
             _BUILDERS[self.source] = namespace[self.function]
         return _BUILDERS[self.source](*self.args)
@@ -88,6 +92,14 @@ class Arguments:
             if _snapshot(value) != before:
                 return bool(parts) and [*map(id, parts)] == [*map(id, _parts(value))]
         return False
+
+
+def arrays_in(value: Any) -> Iterator[np.ndarray]:
+    if isinstance(value, np.ndarray):
+        yield value
+    elif isinstance(value, dict | list | tuple):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from arrays_in(item)
 
 
 def _parts(value: Any) -> list[Any]:

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.runtime.arguments import Arguments
+from grader.runtime.arguments import Arguments, arrays_in
 from grader.runtime.editing import try_edits
 from grader.runtime.failures import FindLine, Looping, last_own_frame, spot_of
 from grader.runtime.messages import (
@@ -47,7 +47,7 @@ def run_probe(
             return ENCODER.encode(_values_at_error(function, arguments, find_line))
         case InFloat32():
             result = function(*_narrowed(arguments.args), **_narrowed(arguments.kwargs))
-            return encode(any(array.dtype == np.float64 for array in _arrays(result)))
+            return encode(any(array.dtype == np.float64 for array in arrays_in(result)))
 
 
 def _stopping_loops(
@@ -114,20 +114,12 @@ def _described(value: Any) -> str:
             else ""
         )
         return f"an array of shape {value.shape}, {value.dtype}{numbers}"
-    if isinstance(value, dict) and [*_arrays(value)]:
+    if isinstance(value, dict) and [*arrays_in(value)]:
         return f"a dict with the keys {SHORT.repr([*value])}"
-    if isinstance(value, list | tuple) and (len(value) > SHORT.maxlist or [*_arrays(value)]):
+    if isinstance(value, list | tuple) and (len(value) > SHORT.maxlist or [*arrays_in(value)]):
         return f"a {type(value).__name__} of length {len(value)}"
     text = SHORT.repr(value.item() if isinstance(value, np.generic) else value)
     return f"a {type(value).__name__}" if " at 0x" in text or text.startswith("<") else text
-
-
-def _arrays(value: Any) -> Iterator[np.ndarray]:
-    if isinstance(value, np.ndarray):
-        yield value
-    elif isinstance(value, dict | list | tuple):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _arrays(item)
 
 
 def _narrowed(value: Any) -> Any:
