@@ -1,11 +1,9 @@
 """Pack a case's arguments for the worker. Pickle is safe this way round: the judge is trusted."""
 
 import pickle
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import Any
-
-from collections.abc import Iterator
 
 import numpy as np
 from msgspec import msgpack
@@ -26,9 +24,7 @@ class Built:
         if self.source not in _BUILDERS:
             namespace: dict[str, Any] = {}
             exec(
-                f"from __future__ import annotations\nfrom collections.abc import Iterator
-
-import numpy as np\n{self.source}", namespace
+                f"from __future__ import annotations\nimport numpy as np\n{self.source}", namespace
             )
             _BUILDERS[self.source] = namespace[self.function]
         return _BUILDERS[self.source](*self.args)
