@@ -14,7 +14,7 @@ from grader.runners.base import Allowance, Limits, Runner, Stopped, Worker
 from grader.runtime.calls import nowhere, run_cases
 from grader.runtime.failures import FindLine
 from grader.runtime.loader import Program, reference
-from grader.runtime.messages import Outcome, Probe, StandIn, Start
+from grader.runtime.messages import Outcome, Probe, StandIn, Start, TryEdits
 from grader.runtime.source import Cell, Source
 from grader.runtime.standins import copy_of, in_place_of, redirect
 from grader.submission import Submission
@@ -47,6 +47,8 @@ class LiveRunner:
         allowance: Allowance,
         probe: Probe | None = None,
     ) -> list[Outcome]:
+        if isinstance(probe, TryEdits):  # an edit may take all memory, and nothing here limits it
+            raise Stopped("slow")
         originals = []
         try:
             for one in self.stand_ins:

@@ -134,7 +134,7 @@ class Editor:
         code, parts = function.__code__, list(ast.walk(node))
         parameters = [part.arg for part in parts if isinstance(part, ast.arg)]
         stored = (x.id for x in parts if isinstance(x, ast.Name) and isinstance(x.ctx, ast.Store))
-        functions = [  # in a kernel, an edit must never call `hint` or IPython's `open`
+        functions = [  # a notebook's `hint` or `display` is never what was meant
             name
             for name, one in function.__globals__.items()
             if isinstance(one, FunctionType) and not _is_dummy_when_graded(one)

@@ -112,8 +112,9 @@ def most_likely(row):
     return min(sorted(row), key=row.get)
 
 
-def test_a_live_function_is_searched_and_left_as_it_was():
-    assert check(most_likely).result.suspect.line == most_likely.__code__.co_firstlineno + 1
+def test_a_live_function_is_explained_without_edits_and_left_as_it_was():
+    result = check(most_likely).result
+    assert result.mistake and not result.suspect
     assert most_likely({"a": 1, "b": 2}) == "a"
 
 

@@ -209,15 +209,23 @@ def test_check_follows_a_helper_file(kernel, tmp_path):
 def test_check_hint_and_demo_work_on_what_a_cell_defines(kernel):
     kernel.run("def vocabulary(text):\n    return sorted(set(text[1:]))")
     shown = kernel.run("check(vocabulary)")
-    assert "line 2" in shown and "^" in shown and "ipykernel" not in shown, shown
+    assert "expected" in shown and "got" in shown and "ipykernel" not in shown, shown
     assert "Hint 1 of" in kernel.run("hint(vocabulary)")
     shown = kernel.run("for _ in range(4): hint('vocabulary')")
-    assert "In place of the marked part" in shown and "ipykernel" not in shown, shown
+    assert "Hints for vocabulary" in shown and "ipykernel" not in shown, shown
     kernel.run("def vocabulary(text):\n    place = 70\n    return text[place]")
     assert "place is 70" in kernel.run("check(vocabulary)")
     assert "First solve" in kernel.run("demo(1)")
     kernel.run(KIT.solution(COUNTING))
     assert "What follows what" in kernel.run("demo(1)")
+
+
+def test_no_edit_is_ever_run_in_a_kernel(kernel):
+    """Nothing limits it there, and `>>` turned into `<<` can take all memory."""
+    kernel.run("seen = set()\ndef vocabulary(text):\n    seen.add(1)\n    return sorted(text)")
+    assert "expected" in kernel.run("check(vocabulary)")
+    kernel.run("for _ in range(4): hint('vocabulary')")
+    assert kernel.run("seen").strip() == "{1}"
 
 
 def test_an_interrupted_check_shows_the_learners_line(kernel):
