@@ -5,7 +5,7 @@ from contextlib import suppress
 import msgspec
 from msgspec.structs import replace
 
-from grader.judge.run import Failure, Run, examine
+from grader.judge.run import Failure, Run, failure_of
 from grader.kit.base import SMALL
 from grader.kit.declare import Case
 from grader.runners.base import Allowance, Stopped
@@ -50,7 +50,7 @@ def _mending(run: Run, failure: Failure, failing: Case, probe: TryEdits) -> list
 def _passing(run: Run, cases: list[Case], probe: TryEdits) -> list[int]:
     numbers = probe.only
     for case, edited in zip(cases, _try(run, cases, probe) if cases and numbers != [] else ()):
-        right = (x for x in edited.by_value if not examine(run.exercise, case, Outcome(x)))
+        right = (x for x in edited.by_value if not failure_of(run.exercise, case, Outcome(x)))
         passing = {number for value in right for number in edited.by_value[value]}
         numbers = sorted(passing) if numbers is None else [x for x in numbers if x in passing]
     return numbers or []

@@ -144,6 +144,9 @@ class Run:
     def record(self, check: Check, outcomes: Iterable[Outcome]) -> None:
         for case, outcome in zip(check.cases, outcomes):
             self.seen.append((case, outcome))
+            known = None if check.index else self.failures.get(check.title)
+            if known and known.size <= len(case.packed):  # it could change nothing
+                continue
             failure = examine(self.exercise, case, outcome, check.title, check.index)
             if failure:
                 self._keep(failure)
@@ -200,25 +203,32 @@ class Marked:
 def examine(
     exercise: Exercise, case: Case, outcome: Outcome, title: str = "", index: int = 0
 ) -> Failure | None:
-    """Decide whether one call returned what it should."""
+    """Decide whether one call returned what it should, and if not, whether only digits are lost."""
+    failure = failure_of(exercise, case, outcome)
+    if failure:
+        first = failure.difference
+        is_near = first and is_close(case.expected, failure.actual, first, exercise.tolerance)
+        failure.title, failure.index = PRECISION if is_near else title, index
+    return failure
+
+
+def failure_of(exercise: Exercise, case: Case, outcome: Outcome) -> Failure | None:
     if outcome.raised:
-        return Failure(title, index, case, outcome)
+        return Failure("", 0, case, outcome)
     if outcome.value in case.right_replies:
         return None
     try:
         actual = decode(outcome.value)
     except NotPlain:
-        return Failure(title, index, case, stopped="garbled")
+        return Failure("", 0, case, stopped="garbled")
     if case.view:
         try:
             with warnings.catch_warnings(action="ignore"):
                 actual = decode(encode(case.view(actual)))
         except Exception:  # the result does not have the form that the view picks from
-            return Failure(title, index, case, outcome, actual)
+            return Failure("", 0, case, outcome, actual)
     if difference := first_difference(case.expected, actual, exercise.tolerance):
-        if is_close(case.expected, actual, difference, exercise.tolerance):
-            title = PRECISION
-        return Failure(title, index, case, outcome, actual, difference)
+        return Failure("", 0, case, outcome, actual, difference)
     if len(case.right_replies) < REMEMBERED_REPLIES:
         case.right_replies.add(outcome.value)
     return None

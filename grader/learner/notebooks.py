@@ -2,17 +2,14 @@
 
 import html
 import inspect
-import linecache
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
-from types import FunctionType, ModuleType
 from typing import Any, cast
 
-from grader.diagnose.wording import shown_name
 from grader.errors import BadInput
 from grader.grading import grade, show_none
 from grader.intake.attempts import work_in
@@ -22,17 +19,16 @@ from grader.kit.locate import open_kit
 from grader.learner.demos import OPTIONS, Function, Learners, Reference, find_demo, run_demo
 from grader.learner.guidance import questions_answered
 from grader.learner.hints import next_hint
-from grader.learner.saved import current, is_own_file, is_own_module, kernel_names, refresh
+from grader.learner.kernel import find_line, is_own_function, live_runner
+from grader.learner.saved import kernel_names, refresh
 from grader.learner.workspace import Upkeep, find_workspace
 from grader.reports.terminal import Line, as_text, explanation, points, wrapped
 from grader.reports.text import printable
 from grader.result import ExerciseResult
 from grader.runners.base import Limits, Runner
-from grader.runners.here import LiveRunner
 from grader.runners.processes import start_runner
 from grader.runtime.failures import describe
-from grader.runtime.libraries import DUMMIES, LIBRARIES, refusal
-from grader.runtime.statements import instructions
+from grader.runtime.libraries import refusal
 from grader.submission import Submission
 
 COLOURS = {"green": "#1a8a3c", "red": "#d93f3f", "yellow": "#b36b00", "cyan": "#2a7fd4"}
@@ -74,7 +70,7 @@ def _advising() -> Iterator[None]:
         yield
     except KeyboardInterrupt as error:
         lines = ["Interrupted."]
-        if own := describe(error, _find_line).traceback:
+        if own := describe(error, find_line).traceback:
             advice = as_text(wrapped(LOOP_ADVICE))
             lines = ["Interrupted while your code was running:", *map(printable, own), advice]
         raise Interrupted("\n".join(lines)) from None
@@ -87,7 +83,7 @@ def check(function: Callable[..., Any], name: str = "", kit: str | Path | None =
     The exercise is found by the function's name, unless `name` gives another.
     """
     lessons, exercise = _exercise_of("check", function, name, kit)
-    runner, libraries = _live(lessons, {exercise: function})
+    runner, libraries = live_runner(lessons, {exercise: function})
     [result] = grade(runner.submission, lessons, runner, [exercise]).exercises
     lines = _report(lessons, exercise, result)
     for module in libraries:
@@ -109,7 +105,7 @@ def hint(function: Function | str = "", name: str = "", kit: str | Path | None =
         name = name or function
         function = cast(Function, kernel_names().get(function, _unwritten))
     lessons, exercise = _exercise_of("hint", function, name, kit)
-    runner, _ = _live(lessons, {exercise: function})
+    runner, _ = live_runner(lessons, {exercise: function})
     folder = _workspace(lessons) or Path.cwd()
     _show(next_hint(folder, runner.submission, lessons, runner, exercise))
 
@@ -168,20 +164,20 @@ class InKernel(Learners):
         folder = _workspace(kit)
         work = work_in(folder).read(kit) if folder else Submission(id="live")
         super().__init__(work, kit, runner, lesson)
-        self.live = {name: one for name, one in kernel_names().items() if _is_own_function(one)}
+        self.live = {name: one for name, one in kernel_names().items() if is_own_function(one)}
 
     def _unsolved(self, homes: dict[str, str]) -> list[str]:
         here = [x for x in self.kit.order if x.name in self.live and homes.get(x.name) == x.lesson]
         unsolved = super()._unsolved({x: id for x, id in homes.items() if x not in self.live})
         if here:
-            runner, _ = _live(self.kit, {one: self.live[one.name] for one in here})
+            runner, _ = live_runner(self.kit, {one: self.live[one.name] for one in here})
             results = grade(runner.submission, self.kit, runner, here, shown=show_none).exercises
             unsolved += [result.name for result in results if not result.score]
         return unsolved
 
     def _written(self, homes: dict[str, str]) -> dict[str, Function]:
         saved = super()._written({x: id for x, id in homes.items() if x not in self.live})
-        self.find_line = _find_line
+        self.find_line = find_line
         return saved | {name: self.live[name] for name in homes if name in self.live}
 
 
@@ -217,14 +213,6 @@ def _refresh(kit: Kit) -> None:
         _show(wrapped(problem, colour="yellow"))
 
 
-def _live(kit: Kit, functions: dict[Exercise, Function]) -> tuple[LiveRunner, list[str]]:
-    """A runner for these and all that they use, and the libraries that grading refuses."""
-    own, libraries = _reached(functions.values())
-    used = {one: own[one.name] for one in kit.order if one.name in own} | functions
-    named = {(one.lesson, one.name): current(function) for one, function in used.items()}
-    return LiveRunner(named, _find_line), libraries
-
-
 def _report(kit: Kit, exercise: Exercise, result: ExerciseResult) -> list[Line]:
     if result.status != "passed":
         _passed.discard(exercise)
@@ -255,54 +243,3 @@ def _show(lines: list[Line]) -> None:
         ipython.display.display({"text/html": _as_html(lines), "text/plain": text}, raw=True)
     else:
         print(text)
-
-
-def _find_line(file: str, number: int) -> tuple[str, str] | None:
-    if not is_own_file(file):
-        return None
-    return f"{Path(shown_name(file)).name}, line {number}", linecache.getline(file, number)
-
-
-def _reached(starts: Iterable[object]) -> tuple[dict[str, Function], list[str]]:
-    """The learner's functions that these use, by name, and the libraries that grading refuses."""
-    names: set[str] = set()
-    functions = [one for one in map(current, starts) if isinstance(one, FunctionType)]
-    for reached in functions:
-        found = [*(reached.__defaults__ or ()), *(reached.__kwdefaults__ or {}).values()]
-        with suppress(ValueError):  # a cell may be empty
-            found += [cell.cell_contents for cell in reached.__closure__ or ()]
-        found = [one for one in found if _is_own_function(one)]
-        for instruction in instructions(reached.__code__):
-            if instruction.opname == "IMPORT_NAME":
-                names.add(instruction.argval)
-                value = sys.modules.get(instruction.argval)
-            elif instruction.opname == "LOAD_GLOBAL":
-                value = reached.__globals__.get(instruction.argval)
-            else:
-                continue
-            if (
-                isinstance(value, ModuleType)
-                and "__file__" in vars(value)
-                and is_own_module(vars(value))
-            ):
-                found += [vars(value).get(name) for name in reached.__code__.co_names]
-            else:
-                found.append(value.func if isinstance(value, partial) else value)
-        for one in map(current, found):
-            if not _is_own_function(one):
-                names.add(_home(one))
-            elif one not in functions:
-                functions.append(one)
-    tops = {name.partition(".")[0] for name in names} - {"__main__"} - LIBRARIES - DUMMIES - {""}
-    own = {top for top in tops & sys.modules.keys() if is_own_module(vars(sys.modules[top]))}
-    return {one.__name__: one for one in functions}, sorted(tops - own)
-
-
-def _is_own_function(value: object) -> bool:
-    return isinstance(value, FunctionType) and is_own_module(value.__globals__)
-
-
-def _home(value: object) -> str:
-    if isinstance(value, ModuleType):
-        return value.__name__
-    return str(getattr(value, "__module__", None) or type(value).__module__)

@@ -8,25 +8,40 @@ from functools import cache, partial
 from importlib import import_module
 from importlib.util import find_spec
 from types import FunctionType, ModuleType
-from typing import Any
+from typing import Any, Protocol
 
 from grader.runners.base import Allowance, Limits, Runner, Stopped, Worker
 from grader.runtime.calls import nowhere, run_cases
 from grader.runtime.failures import FindLine
 from grader.runtime.loader import Program, reference
-from grader.runtime.messages import Outcome, Probe, StandIn, Start, TryEdits
+from grader.runtime.messages import ENCODER, Edited, Outcome, Probe, StandIn, Start, TryEdits
 from grader.runtime.source import Cell, Source
 from grader.runtime.standins import copy_of, in_place_of, redirect
 from grader.submission import Submission
+
+
+class Confined(Protocol):
+    """A copy of live functions in a worker that has limits."""
+
+    def try_edits(
+        self, name: str, cases: list[bytes], allowance: Allowance, probe: TryEdits
+    ) -> list[Outcome]: ...
+
+    def close(self) -> None: ...
 
 
 class LiveRunner:
     """Runs functions that exist already, such as a notebook's. It is its own worker."""
 
     def __init__(
-        self, functions: dict[tuple[str, str], Callable[..., object]], find_line: FindLine = nowhere
+        self,
+        functions: dict[tuple[str, str], Callable[..., object]],
+        find_line: FindLine = nowhere,
+        confine: Callable[[], Confined] | None = None,
     ) -> None:
-        """`functions` holds them by lesson and name."""
+        """`functions` holds them by lesson and name. Without `confine`, no edit is tried."""
+        self._confine = confine
+        self._confined: Confined | None = None
         self.limits = Limits()
         self.stand_ins: Sequence[StandIn] = ()
         self.used: set[str] = set()
@@ -37,7 +52,7 @@ class LiveRunner:
         self.submission = Submission(id="live", modules=modules)
 
     def worker(self, start: Start, budget: Allowance, private: bool = False) -> Worker:
-        return LiveRunner(self._functions, self._find_line)
+        return LiveRunner(self._functions, self._find_line, self._confine)
 
     def call(
         self,
@@ -48,7 +63,10 @@ class LiveRunner:
         probe: Probe | None = None,
     ) -> list[Outcome]:
         if isinstance(probe, TryEdits):  # an edit may take all memory, and nothing here limits it
-            raise Stopped("slow")
+            if not self._confine:
+                return [Outcome(ENCODER.encode(Edited({}, [])))] * len(cases)
+            self._confined = self._confined or self._confine()
+            return self._confined.try_edits(name, cases, allowance, probe)
         originals = []
         try:
             for one in self.stand_ins:
@@ -66,7 +84,9 @@ class LiveRunner:
         return "they run in this process"
 
     def close(self) -> None:
-        pass
+        if self._confined:
+            self._confined.close()
+        self._confined = None
 
 
 class OpenProgram(Program):

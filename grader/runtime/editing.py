@@ -25,7 +25,6 @@ from grader.runtime.edits import (
     statement_edits,
 )
 from grader.runtime.failures import Unusable
-from grader.runtime.libraries import DUMMIES
 from grader.runtime.messages import Edit, Edited, TryEdits, clip, spot
 from grader.runtime.wire import encode
 
@@ -34,7 +33,7 @@ MAX_EDITS = 900
 FEW_EDITS = 4  # too few to be worth a run that only counts the usual steps
 MAX_FUNCTIONS = 4
 MAX_STEPS = 10_000  # calls and turns of a loop, for all the edits on one case
-MAX_VALUE = 20_000  # bytes
+MAX_VALUES = 4_000_000  # bytes, for all the edits on one case
 MAX_EXPONENT = 3000
 ON, STEP, POWER = "_edit_", "_step_", "_power_"
 UNEDITED = (
@@ -67,7 +66,8 @@ def try_edits(function: object, packed: bytes, probe: TryEdits) -> Edited:
         if probe.only is None and usual * len(numbers) > MAX_STEPS:
             return Edited({}, [])  # with only some of them tried, the wrong line could win
     for number in numbers:
-        if value := editor.run(number, Arguments(packed), 3 * usual + 30):
+        value = editor.run(number, Arguments(packed), 3 * usual + 30)
+        if 0 < len(value) * len(numbers) < MAX_VALUES:
             by_value[value].append(number)
     return Edited(by_value, [*map(editor.describe, probe.only or ())] if probe.describe else [])
 
@@ -115,7 +115,7 @@ class Editor:
         finally:
             for own, code in originals.items():
                 own.__code__ = code
-        return value if len(value) < MAX_VALUE and arguments.first_changed() is None else b""
+        return value if arguments.first_changed() is None else b""
 
     def describe(self, number: int) -> Edit:
         rank, file, node, new = self.edits[number]
@@ -134,11 +134,7 @@ class Editor:
         code, parts = function.__code__, list(ast.walk(node))
         parameters = [part.arg for part in parts if isinstance(part, ast.arg)]
         stored = (x.id for x in parts if isinstance(x, ast.Name) and isinstance(x.ctx, ast.Store))
-        functions = [  # a notebook's `hint` or `display` is never what was meant
-            name
-            for name, one in function.__globals__.items()
-            if isinstance(one, FunctionType) and not _is_dummy_when_graded(one)
-        ]
+        functions = [x for x, one in function.__globals__.items() if isinstance(one, FunctionType)]
         self._scope = Scope(
             parameters, [*dict.fromkeys([*parameters, *stored])], functions[:20], keys
         )
@@ -219,11 +215,6 @@ class Editor:
                         self._is_on(rank, node, other), _bounded(other), new, lineno=1, col_offset=0
                     )
         return new
-
-
-def _is_dummy_when_graded(function: FunctionType) -> bool:
-    homes = function.__module__, function.__globals__.get("__name__")  # a wrapper has two
-    return any(str(home).partition(".")[0] in DUMMIES for home in homes)
 
 
 def _names(code: CodeType) -> Iterator[str]:

@@ -34,6 +34,8 @@ REDUCING = (
     {"keepdims": True},
     {"axis": -1, "keepdims": True},
 )
+PLACES = ("_a", "_b", "_c")
+TOTALS = ("len({})", "sum({}.values())", "{}.sum()", "{}.sum(axis=-1, keepdims=True)")
 OPTIONS: dict[str, tuple[dict[str, Any], ...]] = {
     **dict.fromkeys(("sum", "mean", "max", "min", "var", "std", "argmax", "cumsum"), REDUCING),
     **dict.fromkeys(("concatenate", "stack"), REDUCING[:3]),
@@ -60,11 +62,11 @@ def changed(node: Node, **fields: Any) -> Node:
 
 
 def filled(template: str, *parts: ast.AST) -> Any:
-    """The expression that this Python makes, with these parts in place of A, B and C."""
+    """The expression that this Python makes, with these parts in place of _a, _b and _c."""
 
     def fill(node: Any) -> Any:
-        if isinstance(node, ast.Name) and node.id in ("A", "B", "C"):
-            return parts["ABC".index(node.id)]
+        if isinstance(node, ast.Name) and node.id in PLACES[: len(parts)]:
+            return parts[PLACES.index(node.id)]
         if isinstance(node, list):
             return [*map(fill, node)]
         if (
@@ -134,7 +136,7 @@ def _slips(node: ast.expr, scope: Scope) -> Iterator[ast.expr]:
                     inner = changed(node, **{side: call.args[0]})
                     yield changed(call, args=[inner, *call.args[1:]])
             if isinstance(left, ast.List) and len(left.elts) == 1:  # one row, many times over
-                yield filled("[A for _ in range(B)]", left.elts[0], right)
+                yield filled("[_a for _ in range(_b)]", left.elts[0], right)
             if isinstance(left, ast.BinOp):  # brackets left out
                 yield changed(left, right=changed(node, left=left.right))
             if isinstance(right, ast.BinOp):
@@ -164,10 +166,15 @@ def _slips(node: ast.expr, scope: Scope) -> Iterator[ast.expr]:
                     yield changed(within, **{side: call})
             for keyword in keywords:
                 yield changed(node, keywords=[one for one in keywords if one is not keyword])
-        case ast.ListComp() | ast.DictComp() | ast.GeneratorExp() if node.generators[-1].ifs:
-            yield changed(
-                node, generators=[*node.generators[:-1], changed(node.generators[-1], ifs=[])]
-            )
+        case ast.ListComp() | ast.DictComp() | ast.SetComp() | ast.GeneratorExp():
+            if (last := node.generators[-1]).ifs:
+                yield changed(node, generators=[*node.generators[:-1], changed(last, ifs=[])])
+            if isinstance(node, ast.DictComp | ast.SetComp):  # which keep one of each
+                item = node.value if isinstance(node, ast.DictComp) else node.elt
+                every = changed(
+                    filled("[0 for _ in _a]", item), elt=item, generators=node.generators
+                )
+                yield filled("dict(enumerate(_a))", every) if hasattr(node, "key") else every
 
 
 def _constants(value: object, scope: Scope) -> list[Any]:
@@ -177,7 +184,7 @@ def _constants(value: object, scope: Scope) -> list[Any]:
     elif isinstance(value, int | float):
         others = [0, 1, -value, *([value + 1, value - 1] if value % 1 == 0 else [])]
         others += [float("inf"), 0.5, 2.0] if isinstance(value, float) or value > 99 else []
-        others += [math.e] * (value == 2)
+        others += [math.e] * (value == 2) + [math.ulp(0)] * (0 < value < 1e-3)
     elif isinstance(value, str):
         others = [key for keys in scope.keys if value in keys for key in keys]
         others += ["left", "right"] if value in ("left", "right") else [""]
@@ -196,10 +203,10 @@ def _indices(index: ast.expr) -> Iterator[ast.expr]:
         yield changed(index, upper=None if index.upper else _parsed("-1"))
         if index.lower and isinstance(index.upper, ast.BinOp):  # the pieces of a row, by number
             lower, upper = (
-                filled(x, index.lower, index.upper.right) for x in ("A * B", "(A + 1) * B")
+                filled(x, index.lower, index.upper.right) for x in ("_a * _b", "(_a + 1) * _b")
             )
             yield changed(index, lower=lower, upper=upper)
-        if bound := index.upper and not index.lower and filled("-A", index.upper):
+        if bound := index.upper and not index.lower and filled("-_a", index.upper):
             yield changed(index, lower=bound, upper=None)
     elif isinstance(index, ast.Tuple) and len(index.elts) > 1:
         first, second, *rest = index.elts
@@ -207,7 +214,7 @@ def _indices(index: ast.expr) -> Iterator[ast.expr]:
         yield from (changed(index, elts=[other, second, *rest]) for other in _indices(first))
         yield from (changed(index, elts=[first, other, *rest]) for other in _indices(second))
         if isinstance(first, ast.Slice) and not isinstance(second, ast.Slice):  # one from each row
-            yield changed(index, elts=[filled("list(range(len(A)))", second), second, *rest])
+            yield changed(index, elts=[filled("list(range(len(_a)))", second), second, *rest])
 
 
 def target_edits(target: ast.expr) -> Iterator[ast.expr]:
@@ -228,18 +235,25 @@ def _left_out_of(call: ast.Call, scope: Scope) -> Iterator[ast.expr]:
         passed = {getattr(argument, "id", None) for argument in call.args}
         for other in (*(x for x in scope.variables if x not in passed), str(math.e)):
             yield changed(call, args=[*call.args, _parsed(other)])
+    if name == "reshape" and isinstance(call.func, ast.Attribute):
+        for other in scope.parameters:
+            yield filled(f"_a.reshape(len({other}), -1)", call.func.value)
+    if OPTIONS.get(name) is REDUCING and isinstance(call.func, ast.Attribute):
+        yield filled("_a[-1]", call.args[0] if call.args else call.func.value)
+    if name in scope.functions and len(call.args) == 1:
+        yield from (filled(f"{other}(_a)", *call.args) for other in ("min", "max", "sum"))
     if name == "len" and call.args:
-        yield filled("sum(A.values())", call.args[0])
+        yield filled("sum(_a.values())", call.args[0])
     if name == "range" and len(call.args) == 1:
-        yield filled("range(1, A)", *call.args)
+        yield filled("range(1, _a)", *call.args)
     if name == "values" and isinstance(call.func, ast.Attribute):
-        yield filled("[A[key] for key in sorted(A)]", call.func.value)
+        yield filled("[_a[key] for key in sorted(_a)]", call.func.value)
     if name in ("pow", "power") and call.args[1:]:
-        yield filled("A ** B", *call.args)
+        yield filled("_a ** _b", *call.args)
     if name == "fromkeys" and call.args[1:]:
-        yield filled("{key: B for key in A}", *call.args)
+        yield filled("{key: _b for key in _a}", *call.args)
     if name == "exp" and call.args:
-        yield filled("2 ** A", call.args[0])
+        yield filled("2 ** _a", call.args[0])
 
 
 def _patches(node: ast.expr, parent: ast.AST, scope: Scope) -> Iterator[str]:
@@ -249,39 +263,50 @@ def _patches(node: ast.expr, parent: ast.AST, scope: Scope) -> Iterator[str]:
     if isinstance(node, ast.Constant):
         yield from scope.parameters if isinstance(node.value, int | float) else ()
         is_whole = isinstance(parent, ast.Return | ast.Assign | ast.AugAssign)
-        yield from (f"A / {name}" for name in scope.variables[:8] if is_whole and node.value)
+        yield from (f"_a / {name}" for name in scope.variables[:8] if is_whole and node.value)
         yield from (f"1 / {name}" for name in scope.parameters if is_whole and not node.value)
         return
     is_index = isinstance(parent, ast.Slice | ast.Tuple) or getattr(parent, "slice", None) is node
     is_count = called == "len" or callee == "range" or isinstance(operator, ast.Pow | ast.Div)
     if is_index or is_count or isinstance(parent, ast.Compare | ast.Return):
-        yield from ("A + 1", "A - 1")
+        yield from ("_a + 1", "_a - 1")
     if isinstance(operator, ast.MatMult):
-        yield "A.T"
+        yield "_a.T"
+    if isinstance(parent, ast.FormattedValue) or callee == "format":
+        yield "str(_a).zfill(2)"
+    if isinstance(parent, ast.Subscript) and node is parent.value and called:
+        yield "_a[::-1]"
+    if called and isinstance(parent, ast.Assign | ast.BinOp):  # a count or a place, found wrongly
+        yield from (f"len({name}){less}" for name in scope.variables[:8] for less in ("", " - 1"))
+    if isinstance(node, ast.Name) and isinstance(operator, ast.Mult | ast.Div):  # another total
+        for name in scope.parameters[:3]:
+            yield from (total.format(name) for total in TOTALS)
+    if isinstance(parent, ast.Compare | ast.BinOp) and getattr(node, "id", "") in scope.parameters:
+        yield "__import__('numpy').array(_a)"
     if isinstance(operator, ast.Div):
-        yield from ("A ** 0.5", "A ** 2")
+        yield from ("_a ** 0.5", "_a ** 2")
     if isinstance(node, ast.Name) and node.id in scope.variables:
-        yield "A[-1]"
+        yield "_a[-1]"
     if isinstance(node, ast.Name) and node.id in scope.parameters:
-        yield from ("A[:-1]", "A[1:]", "A - A.max(axis=-1, keepdims=True)")
+        yield from ("_a[:-1]", "_a[1:]", "_a - _a.max(axis=-1, keepdims=True)")
     if isinstance(parent, ast.Return | ast.Assign) and node is parent.value:
-        yield from ("-A", "A.T", "A.copy()", "A[::-1]", "2 * A")
+        yield from ("-_a", "_a.T", "_a.copy()", "_a[::-1]", "2 * _a")
     if isinstance(parent, ast.Return):
-        yield from ("sorted(A)", f"{math.e} ** A", "2 ** A")
+        yield from ("sorted(_a)", f"{math.e} ** _a", "2 ** _a")
         for name in scope.parameters:
-            yield from (f"A / len({name})", f"A / {name}.sum()")
+            yield from (f"_a / len({name})", f"_a / {name}.sum()")
     if isinstance(
         parent, ast.Return | ast.BinOp | ast.Compare | ast.Assign | ast.AugAssign | ast.Slice
     ):
-        yield from (f"A {sign} {name}" for name in scope.variables[:8] for sign in "+*/")
+        yield from (f"_a {sign} {name}" for name in scope.variables[:8] for sign in "+*/")
     if isinstance(parent, ast.Return | ast.Assign):
-        yield from (f"A * (1 - {name})" for name in scope.parameters)
+        yield from (f"_a * (1 - {name})" for name in scope.parameters)
     if callee in ("min", "max", "list", "sorted") or getattr(parent, "iter", None) is node:
-        yield from ("sorted(A)", "set(A)", "A[::-1]")
+        yield from ("sorted(_a)", "set(_a)", "_a[::-1]")
     if callee in ("argsort", "sort", "exp"):
-        yield "-A"
+        yield "-_a"
     if getattr(parent, "test", None) is node:
-        yield "not A"
+        yield "not _a"
 
 
 def _name_called(node: ast.AST) -> str:
@@ -303,7 +328,7 @@ def statement_edits(node: ast.stmt, scope: Scope) -> Iterator[tuple[ast.stmt, li
             yield from ((node, [changed(node, target=other)]) for other in target_edits(target))
             if isinstance(target, ast.Subscript) and not _has_slice(target):
                 add = filled(
-                    "__import__('numpy').add.at(A, B, C)", target.value, target.slice, value
+                    "__import__('numpy').add.at(_a, _b, _c)", target.value, target.slice, value
                 )
                 yield node, [ast.Expr(add, **place)]  # an index that comes twice
         case ast.If(ast.Compare(left, [_], [right]), body):  # the best so far is not noted
@@ -317,17 +342,24 @@ def statement_edits(node: ast.stmt, scope: Scope) -> Iterator[tuple[ast.stmt, li
                 and isinstance(value, ast.Dict)
                 and not _has_slice(target)
             ):
-                update = filled("A.setdefault(B, {}).update(C)", target.value, target.slice, value)
+                update = filled(
+                    "_a.setdefault(_b, {}).update(_c)", target.value, target.slice, value
+                )
                 yield node, [ast.Expr(update, **place)]
             if isinstance(target, ast.Name | ast.Subscript):
                 yield node, [ast.AugAssign(target, ast.Add(), value, **place)]
             yield from ((node, [changed(node, targets=[other])]) for other in target_edits(target))
         case ast.Expr(value):
             yield node, [ast.Return(value, **place)]
+            for first in getattr(value, "args", [])[:1]:  # a result that is thrown away
+                if isinstance(first, ast.Name):
+                    yield node, [ast.Assign([changed(first, ctx=ast.Store())], value, **place)]
         case ast.Break() | ast.Continue():
             yield node, [(ast.Continue if isinstance(node, ast.Break) else ast.Break)(**place)]
         case ast.For(target):
             yield from ((node, [changed(node, target=other)]) for other in target_edits(target))
+    if isinstance(node, ast.If) and node.orelse and isinstance(node.orelse[0], ast.If):
+        yield node.orelse[0], [changed(node, orelse=[]), *node.orelse]  # an elif for an if
     if isinstance(node, ast.For | ast.While):
         for update in _moved_on(node, scope):
             yield node.body[-1], [changed(node, body=[*node.body, update])]
@@ -356,3 +388,5 @@ def pair_edits(node: ast.stmt, after: ast.stmt) -> Iterator[tuple[ast.stmt, list
         yield node, [after, node]
         if isinstance(node, ast.For | ast.While | ast.If):
             yield after, [changed(node, body=[*node.body, after])]
+        if isinstance(node, ast.If) and isinstance(after, ast.If) and not node.orelse:
+            yield after, [changed(node, orelse=[after])]  # an if for an elif

@@ -35,17 +35,17 @@ SHORT.maxlevel, SHORT.maxstring = 2, 40
 def run_probe(
     probe: Probe, function: Callable[..., Any], packed: bytes, find_line: FindLine
 ) -> bytes:
-    arguments = Arguments(packed)
     match probe:
         case TryEdits():
             return ENCODER.encode(try_edits(function, packed, probe))
         case Follow(exercises):
             return ENCODER.encode(follow(function, packed, exercises))
         case StopLoops(lines):
-            return encode(_stopping_loops(function, arguments, find_line, lines))
+            return encode(_stopping_loops(function, Arguments(packed), find_line, lines))
         case ShowValues():
-            return ENCODER.encode(_values_at_error(function, arguments, find_line))
+            return ENCODER.encode(_values_at_error(function, Arguments(packed), find_line))
         case InFloat32():
+            arguments = Arguments(packed)
             result = function(*_narrowed(arguments.args), **_narrowed(arguments.kwargs))
             return encode(any(array.dtype == np.float64 for array in arrays_in(result)))
 

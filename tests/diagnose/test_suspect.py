@@ -47,6 +47,22 @@ SLIPS = {
             scaled = scaled * norm["gain"]
             return scaled + norm["gain"]  # "gain"
     """,
+    "a variable with a capital for its name": """
+        def loss_backward(logits, targets):
+            B = len(targets)
+            d = softmax(logits) / B
+            d[np.arange(B), targets] -= 1  # 1
+            return d
+    """,
+    "two statements, where a result is long": """
+        def train(counts, learning_rate, steps):
+            logits = np.zeros(counts.shape)
+            losses = [loss(logits, counts)]
+            for step in range(steps):
+                losses.append(loss(logits, counts))  # losses.append(loss(logits, counts))
+                logits -= learning_rate * gradient(logits, counts)
+            return logits, losses
+    """,
     "an error": """
         def normalize(row):
             total = sum(row)  #
@@ -112,9 +128,8 @@ def most_likely(row):
     return min(sorted(row), key=row.get)
 
 
-def test_a_live_function_is_explained_without_edits_and_left_as_it_was():
-    result = check(most_likely).result
-    assert result.mistake and not result.suspect
+def test_a_live_function_is_searched_and_left_as_it_was():
+    assert check(most_likely).result.suspect.line == most_likely.__code__.co_firstlineno + 1
     assert most_likely({"a": 1, "b": 2}) == "a"
 
 

@@ -209,15 +209,23 @@ def test_check_follows_a_helper_file(kernel, tmp_path):
 def test_check_hint_and_demo_work_on_what_a_cell_defines(kernel):
     kernel.run("def vocabulary(text):\n    return sorted(set(text[1:]))")
     shown = kernel.run("check(vocabulary)")
-    assert "expected" in shown and "got" in shown and "ipykernel" not in shown, shown
+    assert "line 2" in shown and "^" in shown and "ipykernel" not in shown, shown
     assert "Hint 1 of" in kernel.run("hint(vocabulary)")
     shown = kernel.run("for _ in range(4): hint('vocabulary')")
-    assert "Hints for vocabulary" in shown and "ipykernel" not in shown, shown
+    assert "In place of the marked part" in shown and "ipykernel" not in shown, shown
     kernel.run("def vocabulary(text):\n    place = 70\n    return text[place]")
     assert "place is 70" in kernel.run("check(vocabulary)")
     assert "First solve" in kernel.run("demo(1)")
     kernel.run(KIT.solution(COUNTING))
     assert "What follows what" in kernel.run("demo(1)")
+
+
+def test_the_suspect_line_may_be_in_a_helper_that_uses_the_kernels_values(kernel):
+    kernel.run("import math as m\nfrom collections import Counter\nFIRST = 1")
+    kernel.run("def ranked(counts, by=FIRST):\n    display(m.pi)\n    return list(counts) * by")
+    kernel.run("order = ranked\ndef vocabulary(text):\n    return order(Counter(text))")
+    shown = kernel.run("check(vocabulary)")
+    assert "line 3" in shown and "return list(counts) * by" in shown, shown
 
 
 def test_no_edit_is_ever_run_in_a_kernel(kernel):

@@ -287,6 +287,15 @@ def _(probabilities):
 
 
 @log_probability.mistake(
+    "zero-found-by-product",
+    "You look for an impossible step in the product, but that is also 0 when it is only too small "
+    "for a float. Look at the probabilities themselves.",
+)
+def _(probabilities):
+    return right.log_probability(probabilities) if math.prod(probabilities) else -math.inf
+
+
+@log_probability.mistake(
     "log-of-product-raises",
     "You take the logarithm of the product, which raises ValueError when a factor is 0 or the "
     "product underflows. Add up the logarithms of the factors, and return -inf for a true 0.",

@@ -217,6 +217,15 @@ def _(number):
 
 
 @compact.mistake(
+    "rounded-by-the-format",
+    "A format such as .2f rounds. Cut instead: the fourth digit never changes the third.",
+)
+def _(number):
+    power = len(str(number)) - 1
+    return str(number) if power < 12 else f"{number / 10**power:.2f} x 10^{power}"
+
+
+@compact.mistake(
     "rounded-not-cut",
     "You round to three digits. Cut instead: the fourth digit never changes the third.",
 )

@@ -175,6 +175,16 @@ def _(logits, counts):
 
 
 @loss.mistake(
+    "log-of-softmax-where-counted",
+    "You take the log of each counted pair's probability, but a tiny one has become 0 by then. "
+    "Work with log probabilities from the start, as in lesson 10.",
+)
+def _(logits, counts):
+    logs = np.log(ex10_softmax.softmax(logits)[counts > 0])
+    return -(counts[counts > 0] * logs).sum() / counts.sum()
+
+
+@loss.mistake(
     "log-of-softmax",
     "You compute the probabilities and then take their log, but a tiny one has become 0 by then. "
     "Work with log probabilities from the start, as in lesson 10.",

@@ -263,6 +263,15 @@ def _(logits, k):
 
 
 @top_k.mistake(
+    "tie-broken-backwards",
+    "You keep the ids in the first k places, so of two equal logits one can stay while the other "
+    "goes. All that equal the k-th highest are kept.",
+)
+def _(logits, k):
+    return keeping(logits, np.argsort(logits, kind="stable")[::-1][:k])
+
+
+@top_k.mistake(
     "equal-logits-counted-once",
     "You take the k-th highest of the distinct values, which lets too many tokens through. "
     "Equal logits each take up one of the k places.",
@@ -416,6 +425,15 @@ def _(logits, p):
 )
 def _(logits, p):
     return right.top_p(np.sort(logits)[::-1], p)
+
+
+@top_p.mistake(
+    "places-taken-for-ids",
+    "You find how many tokens to keep, but then keep that many of the lowest ids. What you "
+    "decided in sorted order has to be carried back to the tokens' own places.",
+)
+def _(logits, p):
+    return keeping(logits, np.arange(np.isfinite(right.top_p(logits, p)).sum()))
 
 
 @top_p.mistake(

@@ -636,6 +636,15 @@ def _(probabilities, vocabulary, text):
 
 
 @token_probability.mistake(
+    "last-match-only",
+    "Of several tokens with this text you keep only the last, as a dict does. Their "
+    "probabilities add up.",
+)
+def _(probabilities, vocabulary, text):
+    return dict(zip(vocabulary, probabilities)).get(text, 0.0)
+
+
+@token_probability.mistake(
     "assumed-one-match",
     "You count on exactly one token having this text. With none you raise ValueError where the "
     "answer is 0.0, and with several you take the first where they should add up.",

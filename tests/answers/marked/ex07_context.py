@@ -1,54 +1,66 @@
-def count_ngrams__last_step_lost(text, context_length):
-    """Stops one step early."""
-    n = context_length
+import math
+
+
+def count_ngrams__one_window_too_many(text, context_length):
+    """Uses the usual n-gram range and reads past the end of the text."""
     table = {}
-    for i in range(len(text) - n - 1):  # BUG
-        ctx, sym = text[i:i + n], text[i + n]
-        if ctx not in table:
-            table[ctx] = {}
-        table[ctx][sym] = table[ctx].get(sym, 0) + 1
+    for i in range(len(text) - context_length + 1):  # BUG
+        context = text[i:i + context_length]
+        symbol = text[i + context_length]
+        row = table.setdefault(context, {})
+        row[symbol] = row.get(symbol, 0) + 1
     return table
 
 
-def count_ngrams__minus_zero(text, context_length):
+def count_ngrams__minus_zero_slice(text, context_length):
     """A slice from -0 takes the whole history at context length 0."""
     counts = {}
-    history = text[:context_length]
-    for ch in text[context_length:]:
-        row = counts.setdefault(history[-context_length:], {})  # BUG
-        row[ch] = row.get(ch, 0) + 1
-        history += ch
+    for i in range(context_length, len(text)):
+        history = text[:i]
+        ctx = history[-context_length:]  # BUG
+        if ctx not in counts:
+            counts[ctx] = {}
+        counts[ctx][text[i]] = counts[ctx].get(text[i], 0) + 1
     return counts
 
 
-def unseen_steps__known_contexts_only(table, context_length, text):
-    """Does not count a step whose context has no row."""
+def unseen_steps__counts_twice(table, context_length, text):
+    """Uses if instead of elif, so a missing context counts twice."""
     missing = 0
     for i in range(context_length, len(text)):
-        context = text[i - context_length:i]
-        if context in table:  # BUG
-            if text[i] not in table[context]:
-                missing += 1
+        ctx = text[i - context_length:i]
+        if ctx not in table:
+            missing += 1
+        if text[i] not in table.get(ctx, {}):  # BUG
+            missing += 1
     return missing
 
 
-def ngram_loss__in_bits(table, context_length, text):
-    """Leaves the base at its default, so the loss is in bits."""
-    ps = [
-        conditional_probability(table, text[i:i + context_length], text[i + context_length])
-        for i in range(len(text) - context_length)
-    ]
-    return cross_entropy(ps)  # BUG
-
-
-def ngram_loss__sign(table, context_length, text):
-    """Averages the log probabilities without negating them."""
-    total = 0.0
+def unseen_steps__distinct_only(table, context_length, text):
+    """Adds 1 per distinct unseen step rather than its count."""
     n = 0
-    for end in range(context_length, len(text)):
-        p = conditional_probability(table, text[end - context_length:end], text[end])
-        if p == 0.0:
+    for context, row in count_ngrams(text, context_length).items():
+        for symbol in row:
+            if conditional_probability(table, context, symbol) == 0:
+                n += 1  # BUG
+    return n
+
+
+def ngram_loss__conversion_inverted(table, context_length, text):
+    """Converts bits to nats by dividing by ln 2 instead of multiplying."""
+    n = context_length
+    probs = [conditional_probability(table, text[i - n:i], text[i]) for i in range(n, len(text))]
+    bits = cross_entropy(probs)
+    return bits / math.log(2)  # BUG
+
+
+def ngram_loss__bigram_step_count(table, context_length, text):
+    """Divides by len(text) - 1 whatever the context length."""
+    loss = 0.0
+    for i in range(len(text) - context_length):
+        j = i + context_length
+        p = conditional_probability(table, text[i:j], text[j])
+        if p == 0:
             return math.inf
-        total += math.log(p)  # BUG
-        n += 1
-    return total / n
+        loss -= math.log(p)
+    return loss / (len(text) - 1)  # BUG

@@ -1,114 +1,124 @@
-def apply_temperature__keeps_ties(logits, temperature):
-    """At temperature 0 keeps every highest logit, not just the first."""
-    if temperature == 0:
-        return np.where(logits == logits.max(), logits, -np.inf)  # BUG
-    return logits / temperature
+import math
+import numpy as np
 
 
-def top_k__large_k(logits, k):
-    """Raises IndexError when k is above V."""
-    ordered = sorted(logits, reverse=True)
-    cutoff = ordered[k - 1]  # BUG
-    return np.array([z if z >= cutoff else -np.inf for z in logits])
+def apply_temperature__greedy_keeps_ties(logits, temperature):
+    """At temperature 0 keeps every highest logit."""
+    if temperature > 0:
+        return logits / temperature
+    best = max(logits)
+    return np.array([z if z == best else -math.inf for z in logits])  # BUG
 
 
-def top_k__ascending(logits, k):
-    """Takes the k-th lowest logit as the threshold."""
-    if k >= len(logits):
-        return logits.copy()
+def top_k__k_beyond_vocabulary(logits, k):
+    """Indexes past the end when k is above V."""
+    ranked = sorted(logits, reverse=True)
+    cutoff = ranked[k - 1]  # BUG
+    return np.where(logits < cutoff, -np.inf, logits)
+
+
+def top_k__ascending_sort(logits, k):
+    """Takes the k-th lowest logit as the cutoff."""
+    k = min(k, len(logits))
     threshold = np.sort(logits)[k - 1]  # BUG
-    result = logits.copy()
-    result[result < threshold] = -np.inf
+    out = logits.copy()
+    out[out < threshold] = -np.inf
+    return out
+
+
+def top_p__drops_crossing_token(logits, p):
+    """Leaves out the token that takes the sum to p, unless it is the best."""
+    probs = softmax(logits)
+    order = np.argsort(-logits)
+    running = np.cumsum(probs[order])
+    how_many = max(1, int((running <= p).sum()))  # BUG
+    result = np.full(len(logits), -np.inf)
+    result[order[:how_many]] = logits[order[:how_many]]
     return result
 
 
-def top_p__drops_crossing(logits, p):
-    """Drops the token that takes the sum to p, unless it is the best one."""
-    probs = softmax(logits)
-    order = np.argsort(-probs)
-    keep = np.cumsum(probs[order]) <= p  # BUG
-    keep[0] = True
-    out = np.full(len(logits), -np.inf)
-    out[order[keep]] = logits[order[keep]]
-    return out
-
-
-def top_p__sorted_places(logits, p):
-    """Writes the kept logits at their ranks instead of their own places."""
-    P = softmax(logits)
-    ids = sorted(range(len(logits)), key=lambda i: logits[i], reverse=True)
-    new = np.full(logits.shape, -np.inf)
-    running = 0
-    for rank, i in enumerate(ids):
-        new[rank] = logits[i]  # BUG
-        running += P[i]
-        if running >= p:
-            break
-    return new
+def top_p__mask_in_sorted_order(logits, p):
+    """Applies a mask made in sorted order to the unsorted logits."""
+    probs = np.sort(softmax(logits))[::-1]
+    before = np.cumsum(probs) - probs
+    keep = before < p
+    return np.where(keep, logits, -np.inf)  # BUG
 
 
 def repetition_penalty__every_occurrence(logits, tokens, penalty):
-    """Penalises an id once for each time that it occurs."""
-    out = logits.copy()
+    """Penalises an id again each time it occurs."""
+    new = np.array(logits)
     for t in tokens:  # BUG
-        if out[t] > 0:
-            out[t] /= penalty
-        else:
-            out[t] *= penalty
-    return out
+        new[t] = new[t] / penalty if new[t] > 0 else new[t] * penalty
+    return new
 
 
-def generate__end_token_zero(model, prompt, draws, max_new_tokens, end_token=None, penalty=1.0, temperature=1.0, k=None, p=None):
-    """Tests the end token for truth, so an end token of 0 is ignored."""
-    ids = list(prompt)
+def generate__penalty_on_prompt_only(model, prompt, draws, max_new_tokens, end_token=None, penalty=1.0, temperature=1.0, k=None, p=None):
+    """Penalises only the prompt's ids, not the generated ones."""
+    ids = prompt[:]
     for u in draws[:max_new_tokens]:
-        row = repetition_penalty(model(ids)[-1], ids, penalty)
+        row = model(ids)[-1]
+        row = repetition_penalty(row, prompt, penalty)  # BUG
         row = apply_temperature(row, temperature)
-        if k:
+        if k is not None:
             row = top_k(row, k)
-        if p:
+        if p is not None:
             row = top_p(row, p)
-        token = int(np.argmax(np.cumsum(softmax(row)) > u))
-        ids.append(token)
-        if end_token and token == end_token:  # BUG
+        choice = int(np.argmax(np.cumsum(softmax(row)) > u))
+        ids.append(choice)
+        if choice == end_token:
             break
     return ids
 
 
-def generate__penalises_prompt_only(model, prompt, draws, max_new_tokens, end_token=None, penalty=1.0, temperature=1.0, k=None, p=None):
-    """Applies the penalty to the prompt only, not to the new tokens."""
-    new = []
+def generate__end_token_zero_ignored(model, prompt, draws, max_new_tokens, end_token=None, penalty=1.0, temperature=1.0, k=None, p=None):
+    """Tests end_token for truth, so id 0 never ends the text."""
+    text = list(prompt)
     for step in range(max_new_tokens):
-        logits = model(prompt + new)[-1]
-        logits = repetition_penalty(logits, prompt, penalty)  # BUG
-        logits = apply_temperature(logits, temperature)
-        if k is not None:
-            logits = top_k(logits, k)
-        if p is not None:
-            logits = top_p(logits, p)
-        total = 0.0
-        for choice, prob in enumerate(softmax(logits)):
-            total += prob
-            if total > draws[step]:
+        z = apply_temperature(repetition_penalty(model(text)[-1], text, penalty), temperature)
+        if k:
+            z = top_k(z, k)
+        if p:
+            z = top_p(z, p)
+        acc = 0.0
+        for token, prob in enumerate(softmax(z)):
+            acc += prob
+            if acc > draws[step]:
                 break
-        new.append(choice)
-        if choice == end_token:
+        text.append(token)
+        if end_token and token == end_token:  # BUG
+            return text
+    return text
+
+
+def generate__elif_top_p(model, prompt, draws, max_new_tokens, end_token=None, penalty=1.0, temperature=1.0, k=None, p=None):
+    """Skips top-p whenever top-k is set."""
+    new = []
+    while len(new) < max_new_tokens:
+        so_far = prompt + new
+        scores = repetition_penalty(model(so_far)[-1], so_far, penalty)
+        scores = apply_temperature(scores, temperature)
+        if k is not None:
+            scores = top_k(scores, k)
+        elif p is not None:  # BUG
+            scores = top_p(scores, p)
+        sums = softmax(scores).cumsum()
+        new.append(int(np.searchsorted(sums, draws[len(new)], side="right")))
+        if new[-1] == end_token:
             break
     return prompt + new
 
 
-def teacher_forced_loss__row_ahead(logits, tokens):
-    """Scores each token with its own row instead of the row before."""
-    lp = log_softmax(logits)
-    costs = [-lp[t, tokens[t]] for t in range(1, len(tokens))]  # BUG
-    return float(np.mean(costs))
+def teacher_forced_loss__divides_by_t(logits, tokens):
+    """Divides the T - 1 surprises by T."""
+    total = 0.0
+    for row, nxt in zip(logits, tokens[1:]):
+        total += -log_softmax(row)[nxt]
+    return float(total / len(tokens))  # BUG
 
 
-def teacher_forced_loss__log_of_softmax(logits, tokens):
-    """Takes the log after softmax, so a tiny probability costs infinity."""
-    T = len(tokens)
-    s = 0.0
-    for t in range(T - 1):
-        probs = softmax(logits[t])  # BUG
-        s -= np.log(probs[tokens[t + 1]])  # BUG
-    return float(s / (T - 1))
+def teacher_forced_loss__math_log_of_zero(logits, tokens):
+    """Takes math.log of a probability that may be 0."""
+    probs = softmax(logits)
+    surprises = [-math.log(probs[t][tokens[t + 1]]) for t in range(len(tokens) - 1)]  # BUG
+    return sum(surprises) / len(surprises)

@@ -1,84 +1,68 @@
-def next_token_distribution__last_column(logits):
-    """Takes the last column instead of the last row."""
-    last = logits[:, -1]  # BUG
-    return softmax(last)
+import math
+import numpy as np
 
 
-def top_tokens__reversed_ties(row, vocabulary, k):
-    """Reverses an ascending sort, which puts the higher id first in a tie."""
+def next_token_distribution__shifts_in_place(logits):
+    """Subtracts the maximum in place, on a view of the caller's array."""
+    last = logits[-1]
+    last -= last.max()  # BUG
+    e = np.exp(last)
+    return e / e.sum()
+
+
+def top_tokens__ties_by_text(row, vocabulary, k):
+    """Breaks ties by the token's text instead of its id."""
+    triples = [(-z, text, float(q)) for z, text, q in zip(row, vocabulary, softmax(row))]
+    triples.sort()  # BUG
+    return [(text, q) for _, text, q in triples[:k]]
+
+
+def top_tokens__dict_merges_texts(row, vocabulary, k):
+    """Keys the tokens by text, so those that share a text overwrite each other."""
     probs = softmax(row)
-    best = np.argsort(row, kind="stable")[::-1][:k]  # BUG
-    return [(vocabulary[i], float(probs[i])) for i in best]
+    ids = {text: i for i, text in enumerate(vocabulary)}  # BUG
+    best = sorted(ids, key=lambda text: (-row[ids[text]], ids[text]))
+    return [(text, float(probs[ids[text]])) for text in best[:k]]
 
 
-def top_tokens__softmax_of_best(row, vocabulary, k):
-    """Takes the softmax of the k best logits only."""
-    ids = sorted(range(len(row)), key=lambda i: (-row[i], i))[:k]
-    shares = softmax(row[ids])  # BUG
-    answer = []
-    for i, share in zip(ids, shares):
-        answer.append((vocabulary[i], float(share)))
-    return answer
-
-
-def token_rank__argsort_as_ranks(row, token_id):
-    """Reads argsort as if it gave each token's rank."""
+def token_rank__argsort_as_rank(row, token_id):
+    """Reads argsort's result as ranks rather than ids."""
     order = np.argsort(-row, kind="stable")
     return int(order[token_id]) + 1  # BUG
 
 
-def token_rank__shared_ranks(row, token_id):
-    """Ignores equal logits with lower ids, so tied tokens share a rank."""
-    rank = 1
-    for value in row:
-        if value > row[token_id]:  # BUG
-            rank += 1
-    return rank
-
-
 def token_probability__first_match(probabilities, vocabulary, text):
-    """Returns the first match instead of adding up all of them."""
-    try:
-        return float(probabilities[vocabulary.index(text)])  # BUG
-    except ValueError:
+    """Uses only the first token with that text."""
+    if text not in vocabulary:
         return 0.0
+    return float(probabilities[vocabulary.index(text)])  # BUG
 
 
-def prompt_perplexity__mixed_bases(logits, token_ids):
+def prompt_perplexity__base_two_with_nats(logits, token_ids):
     """Raises 2 to a mean surprise that is in nats."""
-    logp = log_softmax(logits[:-1])
-    nats = -logp[np.arange(len(logp)), token_ids[1:]].mean()
-    return float(2**nats)  # BUG
+    logp = log_softmax(logits)
+    surprises = [-logp[t, token_ids[t + 1]] for t in range(len(token_ids) - 1)]
+    return float(2 ** np.mean(surprises))  # BUG
 
 
-def prompt_perplexity__enumerate_start(logits, token_ids):
-    """Numbers the targets from 1, so each is scored by its own row."""
-    surprises = []
-    for t, target in enumerate(token_ids[1:], start=1):  # BUG
-        surprises.append(-log_softmax(logits[t])[target])
-    return float(np.exp(sum(surprises) / len(surprises)))
-
-
-def append_greedy__changes_prompt(logits, token_ids):
-    """Appends to the caller's list through a second name."""
-    new_ids = token_ids  # BUG
-    new_ids.append(int(logits[-1].argmax()))  # BUG
-    return new_ids
+def prompt_perplexity__row_not_shifted(logits, token_ids):
+    """Scores token t with row t instead of row t - 1."""
+    total = 0.0
+    for t in range(1, len(token_ids)):
+        total -= log_softmax(logits[t])[token_ids[t]]  # BUG
+    return math.exp(total / (len(token_ids) - 1))
 
 
 def append_greedy__best_starts_at_zero(logits, token_ids):
-    """Starts the best logit at 0, so a row of negative logits gives id 0."""
-    best_id = 0
-    best_score = 0  # BUG
+    """Starts the search at a score of 0, which no negative logit beats."""
+    best_id, best_score = 0, 0.0  # BUG
     for i, score in enumerate(logits[-1]):
         if score > best_score:
             best_id, best_score = i, score
     return token_ids + [best_id]
 
 
-def decode__position_for_id(token_ids, vocabulary):
-    """Looks up the position in the list instead of the id that is there."""
-    text = ""
-    for i in range(len(token_ids)):
-        text += vocabulary[i]  # BUG
-    return text
+def decode__walks_the_vocabulary(token_ids, vocabulary):
+    """Filters the vocabulary by id, losing order and repeats."""
+    pieces = [text for i, text in enumerate(vocabulary) if i in token_ids]  # BUG
+    return "".join(pieces)

@@ -1,25 +1,33 @@
-def interpolate__higher_only(higher, lower, weight):
-    """Goes through the symbols of higher, losing those only in lower."""
-    return {s: weight * higher[s] + (1 - weight) * lower[s] for s in higher}  # BUG
+import math
 
 
-def discounted_probability__unseen_returns_lower(row, symbol, lower, discount=0.75):
-    """Gives an unseen symbol the lower probability without its weight."""
-    if symbol not in row:
-        return lower  # BUG
+def interpolate__missing_symbol_unweighted(higher, lower, weight):
+    """Gives a symbol missing from higher its full lower probability."""
+    mixed = {}
+    for s in lower:
+        if s in higher:
+            mixed[s] = weight * higher[s] + (1 - weight) * lower[s]
+        else:
+            mixed[s] = lower[s]  # BUG
+    return mixed
+
+
+def discounted_probability__unseen_key_error(row, symbol, lower, discount=0.75):
+    """Looks up a symbol that may not be in the row."""
+    count = row[symbol]  # BUG
+    kept = max(count - discount, 0)
+    return (kept + discount * len(row) * lower) / sum(row.values())
+
+
+def discounted_probability__distinct_counts(row, symbol, lower, discount=0.75):
+    """Counts the distinct counts rather than the distinct symbols."""
     total = sum(row.values())
-    return (row[symbol] - discount + discount * len(row) * lower) / total
+    distinct = len(set(row.values()))  # BUG
+    return (max(row.get(symbol, 0) - discount, 0) + discount * distinct * lower) / total
 
 
-def discounted_probability__no_floor(row, symbol, lower, discount=0.75):
-    """Takes the discount off a count of 0 too."""
-    kept = row.get(symbol, 0) - discount  # BUG
-    shared = discount * len(row) * lower
-    return (kept + shared) / sum(row.values())
-
-
-def continuation_counts__row_reset(table):
-    """Empties the short context's row whenever it meets that context again."""
+def continuation_counts__resets_row(table):
+    """Starts the short context's row afresh for every long context."""
     result = {}
     for context, row in table.items():
         short = context[1:]
@@ -29,60 +37,45 @@ def continuation_counts__row_reset(table):
     return result
 
 
-def continuation_counts__drops_newest(table):
-    """Drops the last symbol of the context instead of the first."""
-    out = {}
-    for ctx in table:
-        r = out.setdefault(ctx[:-1], {})  # BUG
-        for s in table[ctx]:
-            r[s] = r.get(s, 0) + 1
-    return out
-
-
-def kneser_ney_tables__one_length_short(text, context_length):
-    """Loops from 1 and counts at length n + 1, so the table for length 0 is missing."""
-    tables = []
-    for n in range(1, context_length):  # BUG
-        tables.append(continuation_counts(count_ngrams(text, n + 1)))
-    tables.append(count_ngrams(text, context_length))
+def kneser_ney_tables__chained(text, context_length):
+    """Takes each table from the next in the list, not from the real counts."""
+    tables = [count_ngrams(text, context_length)]
+    while len(tables) <= context_length:
+        tables.insert(0, continuation_counts(tables[0]))  # BUG
     return tables
 
 
-def kneser_ney_probability__minus_zero(tables, context, symbol, vocab_size, discount=0.75):
-    """At n = 0 the slice is the whole context, so the first table is skipped."""
-    p = 1 / vocab_size
+def kneser_ney_probability__minus_zero_slice(tables, context, symbol, vocab_size, discount=0.75):
+    """context[-0:] is the whole context, so the first table is skipped."""
+    prob = 1 / vocab_size
     for n, table in enumerate(tables):
-        suffix = context[-n:]  # BUG
-        if suffix in table:
-            p = discounted_probability(table[suffix], symbol, p, discount)
-    return p
-
-
-def kneser_ney_probability__lower_stays_uniform(tables, context, symbol, vocab_size, discount=0.75):
-    """Uses 1 / V as the lower probability at every level."""
-    lower = 1.0 / vocab_size
-    prob = lower
-    for n in range(len(tables)):
-        row = tables[n].get(context[len(context) - n:])
+        row = table.get(context[-n:])  # BUG
         if row:
-            prob = discounted_probability(row, symbol, lower, discount)  # BUG
+            prob = discounted_probability(row, symbol, prob, discount)
     return prob
 
 
-def held_out_perplexity__discount_dropped(tables, text, vocab_size, discount=0.75):
+def kneser_ney_probability__skips_unseen_symbol(tables, context, symbol, vocab_size, discount=0.75):
+    """Leaves the probability alone when the row lacks the symbol."""
+    p = 1.0 / vocab_size
+    for n in range(len(tables)):
+        key = context[len(context) - n:]
+        if key in tables[n] and symbol in tables[n][key]:  # BUG
+            p = discounted_probability(tables[n][key], symbol, p, discount)
+    return p
+
+
+def held_out_perplexity__discount_not_passed(tables, text, vocab_size, discount=0.75):
     """Does not pass the discount on."""
     n = len(tables) - 1
-    return perplexity([
-        kneser_ney_probability(tables, text[i - n:i], text[i], vocab_size)  # BUG
-        for i in range(n, len(text))
-    ])
+    probs = []
+    for i in range(n, len(text)):
+        probs.append(kneser_ney_probability(tables, text[i - n:i], text[i], vocab_size))  # BUG
+    return perplexity(probs)
 
 
-def held_out_perplexity__context_too_long(tables, text, vocab_size, discount=0.75):
-    """Takes the number of tables for the context length."""
-    size = len(tables)  # BUG
-    steps = []
-    for start in range(len(text) - size):
-        context = text[start:start + size]
-        steps.append(kneser_ney_probability(tables, context, text[start + size], vocab_size, discount))
-    return perplexity(steps)
+def held_out_perplexity__misses_last_step(tables, text, vocab_size, discount=0.75):
+    """Stops one window early."""
+    size = len(tables)
+    grams = [text[i:i + size] for i in range(len(text) - size)]  # BUG
+    return perplexity([kneser_ney_probability(tables, g[:-1], g[-1], vocab_size, discount) for g in grams])
