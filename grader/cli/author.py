@@ -23,7 +23,7 @@ def check(options: Namespace) -> int:
     kit = live(open_kit(options.kit, read_settings(options.settings)), "Checking the kit")
     say(f"Checking the kit in {kit.root}")
     sound = True
-    for id in kit.select(options.lessons):
+    for id in kit.select(options.lessons or kit.course or kit.ids):
         found = [*problems(kit, options.runner, id, options.seeds)]
         exercises = kit.lesson(id).exercises
         mistakes = sum(len(exercise.mistakes) for exercise in exercises)
@@ -38,6 +38,6 @@ def check(options: Namespace) -> int:
 
 def stubs(options: Namespace) -> None:
     kit = live(open_kit(options.kit), "Making stubs")
-    ids = kit.select(options.lessons)
+    ids = kit.select(options.lessons or kit.ids)
     write_stubs(kit, ids)
     say(f"Wrote {counted(len(ids), 'stub')} to {kit.root / 'exercises'}.")

@@ -15,7 +15,13 @@ from grader.intake.attempts import attempt_at, work_in
 from grader.kit.base import Kit, aliases
 from grader.kit.declare import Exercise
 from grader.kit.locate import open_kit, read_settings
-from grader.learner.guidance import earlier_work, learner_report, next_exercise, read_work
+from grader.learner.guidance import (
+    earlier_work,
+    learner_report,
+    next_exercise,
+    own_lessons,
+    read_work,
+)
 from grader.learner.workspace import (
     EXERCISES,
     Upkeep,
@@ -44,6 +50,7 @@ def check(options: Namespace) -> int:
     if options.sandbox and (for_platform or (options.path and not is_own_work(options.path, kit))):
         require_confinement(options.runner)
     submission = attempt.read(kit) if for_platform else read_work(attempt, kit)
+    ids = ids if options.path or options.format else own_lessons(kit, submission, options.lessons)
     every = options.all or options.path or options.lessons
     shown = list if options.format else all_failures if every else next_to_do
     learner = grade(submission, kit, options.runner, ids, options.seed, shown, options.reveal)
@@ -87,7 +94,7 @@ def watch(options: Namespace) -> None:
         kit = _kit(options)
         opened, ids = stamp(), kit.select(options.lessons)
         with suppress(Pulled):
-            return watch(kit, options.runner, find_workspace(kit), ids, show_current)
+            return watch(kit, options.runner, find_workspace(kit), options.lessons, show_current)
 
 
 def hint(options: Namespace) -> None:
@@ -118,7 +125,7 @@ def debug(options: Namespace) -> None:
 
 def _chosen(options: Namespace, kit: Kit) -> tuple[Path, Submission, Exercise | None]:
     """The exercise that is named, or the next to do in a lesson, at a path or in the workspace."""
-    name, ids = options.exercise or "", kit.select(options.lessons)
+    name, ids = options.exercise or "", options.lessons
     is_exercise = any(name.rpartition(".")[2] in names for names in kit.exercise_names.values())
     if name and not is_exercise and (path := Path(name).resolve()).exists():
         with chdir(path if path.is_dir() else path.parent):
@@ -137,7 +144,7 @@ def _chosen(options: Namespace, kit: Kit) -> tuple[Path, Submission, Exercise | 
         ids = [kit.lesson_id(name)]
     elif name:
         return workspace, work, kit.exercise(name)
-    learner = grade(work, kit, options.runner, ids, shown=show_none)
+    learner = grade(work, kit, options.runner, own_lessons(kit, work, ids), shown=show_none)
     earlier = None if options.exercise else earlier_work(learner, work, kit, options.runner)
     return workspace, work, next_exercise(kit, learner, earlier)
 
@@ -158,13 +165,16 @@ def compare(options: Namespace) -> None:
 
 def demo(options: Namespace) -> None:
     from grader.learner.demos import OPTIONS, Learners, Reference, run_demo
+    from grader.learner.pace import Pace
 
     kit = _kit(options)
     functions = Reference(kit, kit.lesson_id(options.lesson))
     if not options.reference:
         work = work_in(find_workspace(kit)).read(kit)
-        functions = Learners(work, kit, options.runner, functions.lesson)
-    run_demo(functions, {name: getattr(options, name) for name in OPTIONS}, options.save)
+        pace = Pace(kit, options.borrow or ())
+        functions = Learners(work, kit, options.runner, functions.lesson, pace)
+    given = vars(options) | {"seconds": options.duration}  # its own `seconds` is --time-limit
+    run_demo(functions, {name: given[name] for name in OPTIONS}, options.save)
 
 
 def pack(options: Namespace) -> None:
@@ -191,9 +201,11 @@ def init(options: Namespace) -> None:
     Upkeep(options.folder, kit).create(options.notebooks)
     say(f"Wrote {counted(len(kit.ids), 'lesson')} to {options.folder / EXERCISES}.")
     if options.notebooks:
-        say(f"Open {kit.ids[0]}.ipynb in Jupyter, and work through it from the top.")
+        say(f"Open {kit.select(None)[0]}.ipynb in Jupyter, and work through it from the top.")
         return
-    say(f"Open {kit.ids[0]}.py, read it from the top and fill in its functions. To check them:")
+    say(
+        f"Open {kit.select(None)[0]}.py, read it from the top and fill in its functions. To check them:"
+    )
     flag = f" --kit {shlex.quote(str(kit.root))}" if options.kit else ""
     show([Line(), Line(f"  cd {shlex.quote(str(options.folder))}"), Line(f"  grade watch{flag}")])
 

@@ -149,6 +149,24 @@ def _demo(parser: ArgumentParser) -> None:
     parser.add_argument("--corpus", type=Path, metavar="FILE", help="a text of your own")
     parser.add_argument("--prompt", metavar="TEXT", help="for a demo on a real model")
     parser.add_argument("--tokens", type=_number(int, 1, 10_000), metavar="N", help="to generate")
+    parser.add_argument(
+        "--temperature",
+        type=_number(float, 0, 100),
+        metavar="T",
+        help="0 takes the likeliest token",
+    )
+    parser.add_argument(
+        "--top-p", type=_number(float, 0.001, 1), metavar="P", help="the share that sampling keeps"
+    )
+    parser.add_argument(
+        "--seed", type=_number(int, 0, 2**32 - 1), metavar="N", help="for the draws"
+    )
+    parser.add_argument(
+        "--seconds", dest="duration", type=_number(float, 1, 86_400), metavar="S", help="to train"
+    )
+    parser.add_argument(
+        "--borrow", action="append", metavar="EXERCISE", help="run ours in place of yours"
+    )
     parser.add_argument("--model", type=Path, metavar="DIR", help="in place of the download")
     parser.add_argument("--save", type=Path, metavar="FILE", help="as .svg, .html or .txt")
     _judging(parser, "learner:demo")

@@ -120,8 +120,8 @@ class Kit(ABC):
 
     def select(self, names: Sequence[str] | None) -> list[str]:
         """Return the lessons that these names mean, in order. None means the whole course."""
-        course = self.course or [id for id in self.ids if id not in self.given]
-        chosen = {self.lesson_id(name) for name in names or course}
+        usual = (id for id in self.ids if id not in self.given and not self.lesson(id).optional)
+        chosen = {self.lesson_id(name) for name in names or self.course or usual}
         return [id for id in self.ids if id in chosen]
 
     def exercise(self, name: str) -> Exercise:

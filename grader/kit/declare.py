@@ -139,6 +139,10 @@ class Lesson:
     provided: Sequence[str] = ()
     keeps_float32: bool = False
     """Whether to tell a learner, at no cost in points, when float32 comes back as float64."""
+    optional: bool = False
+    """Whether it counts only where it is chosen. A learner's own check adds it once it is begun."""
+    afterword: str = ""
+    """What a learner reads on passing it, such as where to go next."""
     id: str = field(default="", init=False)
     exercises: list[Exercise] = field(default_factory=list, init=False)
     questions: Sequence[Question] = field(default=(), init=False)

@@ -10,7 +10,7 @@ import sys
 import unicodedata
 from collections import deque
 from collections.abc import Callable, Mapping
-from contextlib import redirect_stdout
+from contextlib import AbstractContextManager, nullcontext, redirect_stdout
 from decimal import Decimal
 from fractions import Fraction
 from itertools import chain, repeat
@@ -23,6 +23,7 @@ from grader.errors import BadInput, GraderFault
 from grader.grading import grade, show_none
 from grader.kit.base import Kit
 from grader.kit.live import KitModules
+from grader.learner.pace import Pace
 from grader.runners.base import Runner
 from grader.runners.here import load_here
 from grader.runtime.calls import PLAIN, Printed, nowhere
@@ -33,7 +34,7 @@ from grader.writing import replace_file
 
 Function = Callable[..., Any]
 
-OPTIONS = ("corpus", "prompt", "model", "tokens")
+OPTIONS = ("corpus", "prompt", "model", "tokens", "temperature", "top_p", "seed", "seconds")
 MAX_CORPUS = 20 * 2**20
 WIDTH = 80
 EXPORTS: dict[str, Callable[[Any, str], str]] = {
@@ -49,6 +50,7 @@ class Reference:
     def __init__(self, kit: Kit, lesson: str) -> None:
         self.kit, self.lesson = kit, lesson
         self.find_line: FindLine = nowhere
+        self.running: AbstractContextManager[None] = nullcontext()
 
     def require(self, names: list[str]) -> dict[str, Function]:
         return {name: self.borrow(name) for name in names}
@@ -60,8 +62,9 @@ class Reference:
 class Learners(Reference):
     """Gives it the learner's. For a lesson that a handout left out, the kit has answers."""
 
-    def __init__(self, work: Submission, kit: Kit, runner: Runner, lesson: str) -> None:
+    def __init__(self, work: Submission, kit: Kit, runner: Runner, lesson: str, pace: Pace) -> None:
         super().__init__(kit, lesson)
+        self.running = self.pace = pace
         self._work, self._runner = work, runner
 
     def require(self, names: list[str]) -> dict[str, Function]:
@@ -81,7 +84,8 @@ class Learners(Reference):
 
     def _unsolved(self, homes: dict[str, str]) -> list[str]:
         """A missed edge is no reason to keep a demo from running."""
-        if not (wanted := [one for one in self.kit.order if homes.get(one.name) == one.lesson]):
+        named = (one for one in self.kit.order if homes.get(one.name) == one.lesson)
+        if not (wanted := [one for one in named if one not in self.pace.borrowed]):
             return []
         results = grade(self._work, self.kit, self._runner, wanted, shown=show_none).exercises
         return [result.name for result in results if not result.score]
@@ -100,6 +104,9 @@ class Learners(Reference):
         program = load_here(start, lessons, self._runner)
         self.find_line = program.find_line
         sys.setrecursionlimit(PLAIN.recursion_limit)
+        for one in self.kit.order:
+            if program.has_loaded(one.lesson):
+                self.pace.follow(one, program.function(one.lesson, one.name))
         functions = {}
         for name, id in homes.items():
             if id not in lessons or not (function := program.function(id, name)):
@@ -125,7 +132,9 @@ def run_demo(functions: Reference, options: dict[str, Any], save: Path | None) -
     parameters = inspect.signature(demo).parameters
     given = {name: value for name, value in options.items() if value is not None}
     for name in sorted(given.keys() - parameters.keys()):
-        raise BadInput(f"The demo of {functions.lesson} takes no --{name}. Leave it out.")
+        raise BadInput(
+            f"The demo of {functions.lesson} takes no --{name.replace('_', '-')}. Leave it out."
+        )
     if save and save.suffix.lower() not in EXPORTS:
         raise BadInput(f"{save} should end in {' or '.join(EXPORTS)}.")
     if save and save.exists():
@@ -136,9 +145,10 @@ def run_demo(functions: Reference, options: dict[str, Any], save: Path | None) -
     console = Console(record=bool(save), width=WIDTH, markup=False, emoji=False, highlight=False)
     tools = {"console": console, "borrow": functions.borrow}
     given |= {name: tool for name, tool in tools.items() if name in parameters}
-    given |= functions.require([name for name in parameters if name not in (*OPTIONS, *tools)])
+    needed = [name for name in parameters if name not in (*OPTIONS, *tools)]
     try:
-        demo(**given)
+        with functions.running:
+            demo(**given, **functions.require(needed))
     except (Exception, Unusable) as error:
         raised = describe(error, functions.find_line)
         if raised.traceback and not isinstance(error, BrokenPipeError):

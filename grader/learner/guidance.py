@@ -20,6 +20,7 @@ from grader.reports.terminal import (
 )
 from grader.result import ExerciseResult, LearnerResult, LessonResult
 from grader.runners.base import Runner
+from grader.runtime.source import Outline
 from grader.submission import Submission
 
 
@@ -28,9 +29,20 @@ def read_work(attempt: Attempt, kit: Kit) -> Submission:
     if not submission.handed_in:
         raise BadInput(
             f"No lesson was found in {attempt.id}. Give a folder or file that holds work "
-            f"such as {kit.ids[0]}.py. {' '.join(submission.notes[:1])}".strip()
+            f"such as {kit.select(None)[0]}.py. {' '.join(submission.notes[:1])}".strip()
         )
     return submission
+
+
+def own_lessons(kit: Kit, work: Submission, names: Sequence[str] | None = None) -> list[str]:
+    """Those that are named, or else the course and the optional lessons that the work has begun."""
+    begun = [
+        id
+        for id in kit.ids
+        if not (names or kit.course) and id in work.modules and kit.lesson(id).optional
+        if not Outline(work.modules[id]).answered.isdisjoint(kit.exercise_names[id])
+    ]
+    return kit.select([*kit.select(names), *begun])
 
 
 def learner_report(
@@ -108,3 +120,8 @@ def questions_answered(kit: Kit, id: str) -> Iterator[Line]:
         yield Line()
         yield from wrapped(question, "     ", "cyan", first=f"  {number}. ")
         yield from wrapped(answer, "     ")
+    # Where an instructor chooses the lessons, they also say what comes next.
+    for paragraph in filter(None, [] if kit.course else kit.lesson(id).afterword.split("\n")):
+        is_item = paragraph.startswith("- ")
+        yield from [Line()] * (not is_item)
+        yield from wrapped(paragraph, "    " * is_item, first="  " * is_item)

@@ -20,6 +20,7 @@ from grader.learner.demos import OPTIONS, Function, Learners, Reference, find_de
 from grader.learner.guidance import questions_answered
 from grader.learner.hints import next_hint
 from grader.learner.kernel import find_line, is_own_function, live_runner
+from grader.learner.pace import Pace
 from grader.learner.saved import kernel_names, refresh
 from grader.learner.workspace import Upkeep, find_workspace
 from grader.reports.terminal import Line, as_text, explanation, points, wrapped
@@ -36,7 +37,13 @@ LOOP_ADVICE = (
     "If it would not have ended, look at the loop around this line: does each turn bring it "
     "closer to its end, on every input? When graded, it would run out of time."
 )
-MOST_TOKENS = 10_000
+RANGES: dict[str, tuple[float, int]] = {
+    "tokens": (1, 10_000),
+    "temperature": (0.0, 100),
+    "top_p": (0.001, 1),
+    "seed": (0, 2**32 - 1),
+    "seconds": (1.0, 86_400),
+}
 
 _passed: set[Exercise] = set()
 _open_kit = cache(open_kit)
@@ -116,7 +123,7 @@ def demo(
 ) -> None:
     """Run a lesson's demo on your functions, as in `demo(13, prompt="The sky is")`.
 
-    The options are those of `grade demo`: corpus, prompt, tokens, model and save.
+    The options are those of `grade demo`: corpus, prompt, temperature, top_p, borrow and so on.
     """
     lessons = _open_kit(Path(kit) if kit else None)
     try:
@@ -124,30 +131,34 @@ def demo(
         given = _demo_options(find_demo(lessons, id), options | {"reference": reference})
     except BadInput as error:
         raise ValueError(str(error)) from None
-    save = given.pop("save", None)
+    save, borrowed = given.pop("save", None), given.pop("borrow", "").split()
     try:
         if given.pop("reference"):
             return run_demo(Reference(lessons, id), given, save)
         _refresh(lessons)
         with closing(start_runner(Limits())) as runner:
-            run_demo(InKernel(lessons, runner, id), given, save)
+            run_demo(
+                InKernel(lessons, runner, id, Pace(lessons, borrowed, 'borrow="{}"')), given, save
+            )
     except BadInput as error:  # unsolved work must not stop Run All
         _show(wrapped(str(error).replace("--reference", "reference=True"), colour="yellow"))
 
 
 def _demo_options(function: Function, options: dict[str, Any]) -> dict[str, Any]:
     taken = [name for name in OPTIONS if name in inspect.signature(function).parameters]
-    taken += ["save", "reference"]
+    taken += ["save", "borrow", "reference"]
     for name in sorted(options.keys() - set(taken)):
         raise TypeError(f"This demo has no option {name}. It takes {', '.join(taken)}.")
     given = {name: value for name, value in options.items() if value is not None}
     for name, value in given.items():
-        if name == "tokens":
-            fits = type(value) is int and 1 <= value <= MOST_TOKENS
-            wanted = f"a whole number from 1 to {MOST_TOKENS:,}"
+        if name in RANGES:
+            lowest, highest = RANGES[name]
+            is_whole = isinstance(lowest, int)
+            fits = type(value) in (int, type(lowest)) and lowest <= value <= highest
+            wanted = f"a {'whole ' * is_whole}number from {lowest:g} to {highest:,}"
         elif name == "reference":
             fits, wanted = isinstance(value, bool), "True or False. Give other options by name"
-        elif name == "prompt":
+        elif name in ("prompt", "borrow"):
             fits, wanted = isinstance(value, str), "a string"
         else:
             fits, wanted = isinstance(value, str | Path), "a path"
@@ -160,16 +171,16 @@ def _demo_options(function: Function, options: dict[str, Any]) -> dict[str, Any]
 class InKernel(Learners):
     """Gives a demo the kernel's functions, and the saved ones where the kernel has none."""
 
-    def __init__(self, kit: Kit, runner: Runner, lesson: str) -> None:
+    def __init__(self, kit: Kit, runner: Runner, lesson: str, pace: Pace) -> None:
         folder = _workspace(kit)
         work = work_in(folder).read(kit) if folder else Submission(id="live")
-        super().__init__(work, kit, runner, lesson)
+        super().__init__(work, kit, runner, lesson, pace)
         self.live = {name: one for name, one in kernel_names().items() if is_own_function(one)}
 
     def _unsolved(self, homes: dict[str, str]) -> list[str]:
         here = [x for x in self.kit.order if x.name in self.live and homes.get(x.name) == x.lesson]
         unsolved = super()._unsolved({x: id for x, id in homes.items() if x not in self.live})
-        if here:
+        if here := [one for one in here if one not in self.pace.borrowed]:
             runner, _ = live_runner(self.kit, {one: self.live[one.name] for one in here})
             results = grade(runner.submission, self.kit, runner, here, shown=show_none).exercises
             unsolved += [result.name for result in results if not result.score]
@@ -178,6 +189,8 @@ class InKernel(Learners):
     def _written(self, homes: dict[str, str]) -> dict[str, Function]:
         saved = super()._written({x: id for x, id in homes.items() if x not in self.live})
         self.find_line = find_line
+        for one in self.kit.order:
+            self.pace.follow(one, self.live.get(one.name))
         return saved | {name: self.live[name] for name in homes if name in self.live}
 
 

@@ -16,7 +16,7 @@ from grader.intake.files import files_at
 from grader.judge.cache import Cache
 from grader.kit.base import Kit
 from grader.kit.declare import Exercise
-from grader.learner.guidance import earlier_work, learner_report, next_exercise
+from grader.learner.guidance import earlier_work, learner_report, next_exercise, own_lessons
 from grader.learner.hints import next_hint
 from grader.reports.terminal import FAILED, Line, next_to_do
 from grader.result import ExerciseResult, LessonResult, learner_result
@@ -34,7 +34,7 @@ ReadKey = Callable[[float], str]
 """Waits up to this many seconds for a key, and returns "" if there was none."""
 
 
-def watch(kit: Kit, runner: Runner, workspace: Path, ids: list[str], show: Show) -> None:
+def watch(kit: Kit, runner: Runner, workspace: Path, names: list[str] | None, show: Show) -> None:
     """Show the result after each save, and a hint when asked, until the learner quits."""
     saves, cache = Saves(workspace), Cache(kit)
     exercise, key = None, ""
@@ -46,6 +46,7 @@ def watch(kit: Kit, runner: Runner, workspace: Path, ids: list[str], show: Show)
                     pass
                 work = work_in(workspace).read(kit)
                 saves.in_use = [workspace / one.path for one in work.modules.values()]
+                ids = own_lessons(kit, work, names)
                 exercise = Round(work, kit, runner, ids, cache, show).run()
             elif key == "h" and exercise:
                 show([Line(), *next_hint(workspace, work, kit, runner, exercise)])

@@ -55,6 +55,9 @@ class Program:
         self.loading = False
         return module
 
+    def has_loaded(self, lesson: str) -> bool:
+        return lesson in self.start.modules and self.start.modules[lesson].path in self._loaded
+
     def function(self, lesson: str, name: str) -> Any:
         """What a lesson that has been loaded defines under this name, or None."""
         file = self.start.modules[lesson].path

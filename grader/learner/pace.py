@@ -1,0 +1,115 @@
+"""Tell a learner which of their functions makes a demo crawl, and put ours in its place."""
+
+import sys
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from dataclasses import dataclass
+from types import FunctionType
+from typing import Any
+
+from grader.kit.base import Kit
+from grader.kit.declare import Exercise
+from grader.reports.terminal import as_text, wrapped
+from grader.runtime.standins import copy_of, in_place_of, redirect
+
+PATIENCE = 2  # seconds in one function, without those that it calls, before it is looked at
+CRAWLING = 10  # times the reference's time
+SLOW = (
+    "Your {name} is slow: here it takes over {ratio} times as long as ours, so this demo will "
+    "crawl. That costs no points. Look for a loop that does more than it must, or that numpy could "
+    "do at once. To run ours in its place, stop the demo and add {offer}."
+)
+
+
+@dataclass
+class Call:
+    exercise: Exercise
+    args: tuple[Any, ...]
+    kwargs: dict[str, Any]
+    start: float
+    end: float | None = None
+
+
+class Pace:
+    """A call may last for minutes, so a thread of its own keeps an eye on the times."""
+
+    def __init__(self, kit: Kit, borrowed: Collection[str], offer: str = "--borrow {}") -> None:
+        self.borrowed = {kit.exercise(name) for name in borrowed}
+        self._ours = {one: kit.reference(one.lesson, one.name) for one in self.borrowed}
+        self._kit, self._offer = kit, offer
+        self._originals: dict[FunctionType, FunctionType] = {}
+        self._running: list[Call] = []
+        self._latest: dict[Exercise, Call] = {}
+        self._spent: Counter[Exercise] = Counter()
+        self._since = 0
+        self._done = threading.Event()
+
+    def __enter__(self) -> None:
+        if self._kit.has_reference:
+            threading.Thread(target=self._look_on, daemon=True).start()
+
+    def __exit__(self, *exception: object) -> None:
+        self._done.set()
+        for function, copy in self._originals.items():
+            function.__code__, function.__kwdefaults__ = copy.__code__, copy.__kwdefaults__
+
+    def follow(self, exercise: Exercise, function: object) -> None:
+        """From now on, time this function or replace it, whoever calls it."""
+        if not isinstance(function, FunctionType) or function in self._originals:
+            return
+        own = self._originals[function] = copy_of(function)
+        if exercise in self.borrowed:
+            redirect(function, in_place_of(own, lambda: self._ours[exercise], lambda: None))
+        else:
+            redirect(function, self._timed(exercise, own))
+
+    def _timed(self, exercise: Exercise, own: FunctionType) -> Callable[..., Any]:
+        def timed(*args: Any, **kwargs: Any) -> Any:
+            call = Call(exercise, args, kwargs, self._charge())
+            self._running.append(call)
+            try:
+                return own(*args, **kwargs)
+            finally:
+                call.end = self._charge()
+                self._latest[exercise] = self._running.pop()
+
+        return timed
+
+    def _charge(self) -> float:
+        """Give the time since the last charge to the function that was running."""
+        now = time.perf_counter_ns()
+        for call in self._running[-1:]:
+            self._spent[call.exercise] += now - self._since
+        self._since = now
+        return now / 1e9
+
+    def _look_on(self) -> None:
+        ours: dict[Exercise, tuple[Call, float]] = {}
+        told: set[Exercise] = set()
+        while not self._done.wait(PATIENCE / 4):
+            now = self._charge()
+            calls = {call.exercise: call for call in [*self._running]} | self._latest
+            for exercise, call in calls.items():
+                if exercise in told or self._spent[exercise] < PATIENCE * 1e9:
+                    continue
+                if exercise not in ours:
+                    ours[exercise] = call, self._time_ours(call)
+                call, seconds = ours[exercise]
+                if (ratio := ((call.end or now) - call.start) / seconds) > CRAWLING:
+                    told.add(exercise)
+                    offer = self._offer.format(exercise.name)
+                    words = SLOW.format(name=exercise.name, ratio=f"{ratio:,.0f}", offer=offer)
+                    print(f"\n{as_text(wrapped(words))}", file=sys.stderr, flush=True)
+
+    def _time_ours(self, call: Call) -> float:
+        """A call that takes a function, or may change its arguments, cannot be made twice."""
+        if not call.exercise.may_change and not any(map(callable, call.args)):
+            with suppress(Exception):  # theirs may take more than the spec asks for
+                reference = self._kit.reference(call.exercise.lesson, call.exercise.name)
+                start = time.thread_time()
+                reference(*call.args, **call.kwargs)
+                return max(time.thread_time() - start, 1e-5)
+        return float("inf")
