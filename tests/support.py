@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 from grader.kit.locate import open_kit
-from grader.kit.stubs import lesson_cells
+from grader.kit.notebook import lesson_cells
 from grader.runtime.source import Cell, Source
 from grader.submission import Submission
 

@@ -200,12 +200,11 @@ def init(options: Namespace) -> None:
     kit = _kit(options)
     Upkeep(options.folder, kit).create(options.notebooks)
     say(f"Wrote {counted(len(kit.ids), 'lesson')} to {options.folder / EXERCISES}.")
+    first = kit.select(None)[0]
     if options.notebooks:
-        say(f"Open {kit.select(None)[0]}.ipynb in Jupyter, and work through it from the top.")
+        say(f"Open {first}.ipynb in Jupyter, and work through it from the top.")
         return
-    say(
-        f"Open {kit.select(None)[0]}.py, read it from the top and fill in its functions. To check them:"
-    )
+    say(f"Open {first}.py, read it from the top and fill in its functions. To check them:")
     flag = f" --kit {shlex.quote(str(kit.root))}" if options.kit else ""
     show([Line(), Line(f"  cd {shlex.quote(str(options.folder))}"), Line(f"  grade watch{flag}")])
 

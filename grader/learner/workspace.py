@@ -18,8 +18,9 @@ from grader.intake.names import lesson_named
 from grader.intake.sources import read_cells
 from grader.kit.base import Kit
 from grader.kit.locate import builtin_root
+from grader.kit.notebook import bare_cells, lesson_cells, notebook_text
 from grader.kit.questions import PLACES
-from grader.kit.stubs import bare_cells, lesson_cells, make_stub, notebook_text
+from grader.kit.stubs import make_stub
 from grader.reports.terminal import Line, wrapped
 from grader.runtime.source import Outline, Source
 from grader.submission import Submission
@@ -28,6 +29,7 @@ from grader.writing import replace_file, require_unused, update_file
 EXERCISES = "exercises"
 STATE = ".grade"  # hidden, so that nothing in it is taken for work
 DIFF_COLOURS = {"+": "green", "-": "red"}
+LONGEST_CHANGE = 40  # lines
 HANDOUT_KIT = "grader/builtin"
 PUT_AWAY = Line("Once you have read this, `grade update` puts it away.", "yellow")
 MARK = b"Made by grade pack"
@@ -143,11 +145,20 @@ class Upkeep:
                 )
                 replace_file(self._record(id), stub)
             elif remind_of is None:
-                yield from _spec_changes(source, issued or self._spec_in(id, source), stub)
+                yield from self._changes(id, source, issued or self._spec_in(id, source), stub)
                 replace_file(self._record(id), stub)
             elif id in remind_of:
                 yield from _spec_changes(source, issued or "", stub)
                 yield PUT_AWAY
+
+    def _changes(self, id: str, source: Source, old: str, new: str) -> list[Line]:
+        """A lesson that was rewritten is easier to read whole."""
+        if len(changes := [*_spec_changes(source, old, new)]) <= LONGEST_CHANGE:
+            return changes
+        return wrapped(
+            f"{source.path} holds your work and was left alone. The lesson was rewritten, and its "
+            f"new text is in {self._record(id).relative_to(self.folder).as_posix()}."
+        )
 
     def _issued(self, id: str) -> str | None:
         path = self._record(id)

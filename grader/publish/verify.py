@@ -10,6 +10,7 @@ from grader.grading import grade, show_none
 from grader.kit.declare import Exercise, Lesson
 from grader.kit.live import LiveKit
 from grader.kit.stubs import name_of
+from grader.kit.text import unset_formulas
 from grader.learner.demos import find_demo
 from grader.publish.leaks import leaks
 from grader.runners.base import Runner
@@ -52,6 +53,8 @@ def _declaration(kit: LiveKit, lesson: Lesson) -> Iterator[str]:
     for name in sorted(functions.keys() - checked - set(lesson.provided)):
         if not name.startswith("_"):
             yield f"{name} has no checks. Declare an Exercise for it, or list it as provided."
+    for formula in unset_formulas(ast.get_docstring(tree) or ""):
+        yield f"A formula is not one Python expression in a paragraph of its own: {formula}"
     imported = {node.module for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)}
     for id in sorted(imported.intersection(kit.ids).difference(lesson.builds_on), key=str):
         yield f"Its solution imports {id}, which is not in builds_on."

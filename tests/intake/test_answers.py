@@ -11,9 +11,9 @@ from support import KIT, PROBABILITIES, as_notebook, grade, notebook, write
 from grader.errors import BadInput
 from grader.intake.attempts import attempt_at
 from grader.kit.locate import open_kit
+from grader.kit.notebook import lesson_cells
 from grader.kit.questions import PLACES, questions_in
 from grader.kit.recorded import record
-from grader.kit.stubs import lesson_cells
 from grader.learner.guidance import questions_answered
 from grader.learner.workspace import Upkeep
 

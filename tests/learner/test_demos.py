@@ -11,7 +11,7 @@ from rich.cells import cell_len
 from support import COUNTING, GREEDY, KIT, ROOT, grade, refused, shown_by, solved, with_code, write
 
 from grader.cli.main import main
-from grader.kit.stubs import notebook_text
+from grader.kit.notebook import notebook_text
 
 ON_A_CORPUS = (1, 2, 3, 4, 5, 6, 7, 8, 9, 11, 12)
 PICTURE = re.compile("[█░•]")

@@ -1,5 +1,6 @@
 """Generated notebooks, and `check` inside them, in a real kernel."""
 
+import re
 import time
 import warnings
 
@@ -20,7 +21,7 @@ from support import (
 )
 
 from grader import check, demo
-from grader.kit.stubs import bare_cells, lesson_cells, notebook_text
+from grader.kit.notebook import bare_cells, lesson_cells, notebook_text
 
 
 @pytest.fixture(scope="module")
@@ -105,8 +106,10 @@ def test_check_explains_a_wrong_call():
 def test_tables_and_formulas_are_shown_as_blocks(id):
     (_, text), *_ = lesson_cells(KIT.stub(id), KIT.exercise_names[id])
     blocks = "".join(one.content for one in MarkdownIt().parse(text) if one.type == "fence")
-    indented = [x for x in KIT.stub(id).split('"""')[1].split("\n") if x.startswith("    ")]
-    assert blocks.split() == " ".join(indented).split()
+    lines = KIT.stub(id).split('"""')[1].split("\n")
+    assert all(any(x.strip() in line for line in lines) for x in blocks.split("\n"))
+    assert blocks and not re.search(r"(?m)^    \S", re.sub(r"(?s)```.*?```", "", text))
+    assert text.count("\\tag{") == len([x for x in lines if re.search(r"  \(\d+\)$", x)]) > 0
 
 
 @pytest.mark.parametrize("title", ["Lesson 1", "Lesson One"])
