@@ -24,7 +24,8 @@ GRADE = [str(Path(sysconfig.get_path("scripts")) / "grade")]
 if not any(Path(GRADE[0]).parent.glob("grade*")):
     GRADE = [sys.executable, "-P", "-m", "grader"]
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="confinement needs Linux")
-COUNTING, PROBABILITIES, GREEDY = KIT.ids[:3]
+COURSE = KIT.select(None)  # without the optional lesson
+COUNTING, PROBABILITIES, GREEDY = COURSE[:3]
 
 
 def program(name):

@@ -9,7 +9,7 @@ from itertools import combinations
 
 import msgspec
 import pytest
-from support import KIT, ROOT, write
+from support import COURSE, KIT, ROOT, write
 
 from grader.course.copying import flag_copying
 from grader.course.run import Request, run_class
@@ -21,11 +21,12 @@ from grader.runtime.source import Cell, Source
 from grader.submission import Submission
 
 STYLES = ["plain", "commented", "beginner", "terse", "functional"]
+FIRST_17 = COURSE[:17]  # what the answers in several styles cover
 TEXTS = {
-    style: {id: (ROOT / f"tests/answers/{style}/{id}.py").read_text("utf-8") for id in KIT.ids}
+    style: {id: (ROOT / f"tests/answers/{style}/{id}.py").read_text("utf-8") for id in FIRST_17}
     for style in STYLES
-} | {"solutions": {id: KIT.solution(id) for id in KIT.ids}}
-RANGES = {f"{a}-{b}": KIT.ids[a - 1 : b] for a, b in [(1, 4), (5, 9), (10, 13), (14, 17), (1, 17)]}
+} | {"solutions": {id: KIT.solution(id) for id in FIRST_17}}
+RANGES = {f"{a}-{b}": COURSE[a - 1 : b] for a, b in [(1, 4), (5, 9), (10, 13), (14, 17), (1, 17)]}
 each_range = pytest.mark.parametrize("ids", RANGES.values(), ids=RANGES)
 
 
@@ -80,14 +81,14 @@ def flags(ids, **works):
 
 def mixed_class(size):
     """Each takes every function from a style at random, so all of them have much in common."""
-    choose, versions = random.Random(size).choice, {id: {} for id in KIT.ids}
+    choose, versions = random.Random(size).choice, {id: {} for id in FIRST_17}
     for style in STYLES[1:]:
         for id, functions in traits(style).items():
             for one in functions:
                 if one.place != id:
                     versions[id].setdefault(one.place, []).append(one)
     return {
-        f"s{number}": {id: [choose(x) for x in versions[id].values()] for id in KIT.ids}
+        f"s{number}": {id: [choose(x) for x in versions[id].values()] for id in FIRST_17}
         for number in range(size)
     }
 
@@ -112,7 +113,7 @@ def test_a_copy_is_flagged_alone_and_in_a_class(ids, disguise):
 
 @pytest.mark.parametrize("width", [40, 160])
 def test_a_formatter_changes_no_trait(tmp_path, width):
-    files = {(style, id): tmp_path / f"{style}_{id}.py" for style in TEXTS for id in KIT.ids}
+    files = {(style, id): tmp_path / f"{style}_{id}.py" for style in TEXTS for id in FIRST_17}
     for (style, id), path in files.items():
         path.write_text(TEXTS[style][id], "utf-8")
     options = [f"--line-length={width}", "--config=format.quote-style='single'", "--isolated", "-n"]
@@ -122,7 +123,7 @@ def test_a_formatter_changes_no_trait(tmp_path, width):
 
 
 def test_a_notebook_has_the_traits_of_its_file():
-    id = KIT.ids[3]
+    id = COURSE[3]
     cells = tuple(Cell(x, n) for n, x in enumerate(TEXTS["commented"][id].split("\n\n\n"), 1))
     lesson = LessonResult(id=id, file="a.ipynb", score=1, max_score=1, exercises=[])
     add_traits([lesson], Submission(id="a", modules={id: Source("a.ipynb", cells)}), KIT)
@@ -147,20 +148,20 @@ def test_one_copied_lesson_among_ones_own_is_flagged():
 
 def test_a_group_is_flagged_only_against_others():
     team = {f"team{number}": traits("plain") for number in range(3)}
-    assert flags(KIT.ids, **team) == []
-    assert flags(KIT.ids, **team, z=traits("plain")) == [(id, "z") for id in team]
+    assert flags(FIRST_17, **team) == []
+    assert flags(FIRST_17, **team, z=traits("plain")) == [(id, "z") for id in team]
 
 
 def test_what_the_lesson_supplies_is_no_evidence():
-    assert [traits_of(KIT.stub(id), id, KIT) for id in KIT.ids] == [[]] * len(KIT.ids)
+    assert [traits_of(KIT.stub(id), id, KIT) for id in FIRST_17] == [[]] * len(FIRST_17)
     hint = KIT.exercise("count_symbols").hints[0]
     text = f"def count_symbols(text):\n    # {hint}\n    symbol, tallies = 1  # my very own words"
-    [found] = traits_of(text, KIT.ids[0], KIT)
+    [found] = traits_of(text, COURSE[0], KIT)
     assert (found.names, found.comments) == (("tallies",), ("my very own words",))
 
 
 def test_the_report_says_when_code_is_too_short_to_tell():
-    results = flagged(KIT.ids[:1], a=traits("solutions"), b=traits("solutions"))
+    results = flagged(COURSE[:1], a=traits("solutions"), b=traits("solutions"))
     assert (results.resemblances, results.too_short) == ([], ["a", "b"])
     assert "too little code" in overview_page(results, {"a": "a.html", "b": "b.html"})
 
@@ -178,7 +179,7 @@ def test_any_text_can_be_read():
     pieces = ["def ", "f", "\n", "\n ", "(", ")", ":", "=", "'", '"""', "\\", "#", ";", "\ud800"]
     for _ in range(2000):
         text = "def f():\n " + "".join(generator.choices(pieces, k=20))
-        assert len(traits_of(text, KIT.ids[0], KIT)) <= text.count("def")
+        assert len(traits_of(text, COURSE[0], KIT)) <= text.count("def")
 
 
 def test_a_class_is_flagged_again_from_the_cache_also_with_written_questions(tmp_path, warm_pool):

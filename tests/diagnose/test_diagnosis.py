@@ -6,7 +6,7 @@ import re
 from dataclasses import replace
 
 import pytest
-from support import COUNTING, KIT, PROBABILITIES, ROOT, by_name, submission, with_code
+from support import COUNTING, COURSE, KIT, PROBABILITIES, ROOT, by_name, submission, with_code
 
 from grader.grading import show_none
 from grader.runtime.source import Cell, Source
@@ -103,8 +103,8 @@ def test_a_raise_that_was_left_in_is_pointed_out(judge, body):
 
 def test_explaining_changes_no_score(judge):
     work = KIT.as_submission(**{PROBABILITIES: with_code(PROBABILITIES, TIE)})
-    plain = judge.grade(work, KIT.ids[:3], shown=lambda results: [])
-    explained = judge.grade(work, KIT.ids[:3])
+    plain = judge.grade(work, COURSE[:3], shown=lambda results: [])
+    explained = judge.grade(work, COURSE[:3])
     assert [e.score for e in plain.exercises] == [e.score for e in explained.exercises]
     assert by_name(plain)["most_likely"].mistake is None
     assert by_name(explained)["most_likely"].mistake == "tie-by-insertion-order"
@@ -128,4 +128,4 @@ def test_every_wrong_answer_loses_points_and_about_the_same(judge, path):
 
 def test_the_catalogue_covers_every_exercise():
     exercises = [exercise for id in KIT.ids for exercise in KIT.lesson(id).exercises]
-    assert all(exercise.mistakes and len(exercise.hints) in (2, 3) for exercise in exercises)
+    assert all(exercise.mistakes and len(exercise.hints) in (2, 3, 4) for exercise in exercises)

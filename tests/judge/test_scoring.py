@@ -29,7 +29,9 @@ def lessons_of(write_function):
     + [(f"tests/answers/{x}", 2) for x in ("beginner", "commented", "functional", "terse")],
 )
 def test_right_answers_get_full_marks(judge, folder, seed):
-    learner = replace(judge, seed=seed).grade(attempt_at(ROOT / folder).read(KIT))
+    work = attempt_at(ROOT / folder).read(KIT)
+    assert len(work.modules) >= (len(KIT.ids) if folder == "solutions" else 17)
+    learner = replace(judge, seed=seed).grade(work, [id for id in KIT.ids if id in work.modules])
     assert [(e.name, e.message) for e in learner.exercises if e.status != "passed"] == []
     assert learner.score == learner.max_score > 0
 

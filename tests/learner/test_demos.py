@@ -2,13 +2,27 @@
 
 import re
 import shutil
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from xml.etree import ElementTree
 
 import nbformat
 import pytest
 from rich.cells import cell_len
-from support import COUNTING, GREEDY, KIT, ROOT, grade, refused, shown_by, solved, with_code, write
+from support import (
+    COUNTING,
+    COURSE,
+    GRADE,
+    GREEDY,
+    KIT,
+    ROOT,
+    grade,
+    refused,
+    shown_by,
+    solved,
+    with_code,
+    write,
+)
 
 from grader.cli.main import main
 from grader.kit.notebook import notebook_text
@@ -101,7 +115,7 @@ def test_any_answer_with_full_marks_draws_the_same(references, tmp_path, number,
 
 def test_an_unsolved_exercise_is_named(tmp_path):
     stub = (ROOT / "exercises" / f"{GREEDY}.py").read_bytes()
-    write(tmp_path, solved(*KIT.ids[:2]) | {f"{GREEDY}.py": stub})
+    write(tmp_path, solved(*COURSE[:2]) | {f"{GREEDY}.py": stub})
     line = refused("demo", 3, cwd=tmp_path)
     assert f"First solve greedy_generate in {GREEDY}, greedy_cycle in {GREEDY}." in line
     assert "--reference" in line
@@ -205,3 +219,23 @@ def test_a_demo_says_when_it_cuts_a_corpus(lesson, tmp_path, capsys):
     (corpus := tmp_path / "long.txt").write_text("the cat sat. " * 18_000)
     assert main(["demo", str(lesson), "--reference", "--corpus", str(corpus)]) == 0
     assert re.search(r"Only the \w+ [\d,]+ of the .* symbols are used", capsys.readouterr().out)
+
+
+SLOW_SOFTMAX = """
+quick = softmax
+def softmax(logits):
+    for _ in range(3_000_000 * (logits.size == 15 * 15)):  # the demo's table, and no check's
+        pass
+    return quick(logits)
+"""
+
+
+def test_a_slow_function_is_named_and_can_be_borrowed(references, tmp_path):
+    id = KIT.lesson_id("10")
+    write(tmp_path, solved() | {f"{id}.py": with_code(id, SLOW_SOFTMAX)})
+    with subprocess.Popen([*GRADE, "demo", "11"], cwd=tmp_path, stderr=subprocess.PIPE) as demo:
+        said = words(b"".join(demo.stderr.readline() for _ in range(5)).decode())
+        demo.kill()
+    assert "Your softmax is slow" in said and "--borrow softmax" in said
+    borrowed = grade("demo", 11, "--borrow", "softmax", cwd=tmp_path)
+    assert (borrowed.stdout, borrowed.stderr) == (references[11], "")

@@ -45,8 +45,14 @@ def test_its_backup_outlasts_another_reset(workspace):
 def test_update_keeps_the_work_and_brings_every_stub_up_to_date(workspace):
     first = workspace / f"exercises/{COUNTING}.py"
     work, backups = first.read_bytes(), contents(workspace / ".grade/backups")
-    grade("update", cwd=workspace)
+    said = " ".join(grade("update", cwd=workspace).stdout.split())
+    assert f"its new text is in .grade/stubs/{COUNTING}.txt" in said
+    assert (workspace / f".grade/stubs/{COUNTING}.txt").read_text("utf-8") == KIT.stub(COUNTING)
     assert (first.read_bytes(), contents(workspace / ".grade/backups")) == (work, backups)
-    for id in KIT.ids[1:]:
+    for id in {*KIT.ids} - {COUNTING}:
         assert (workspace / f"exercises/{id}.py").read_text("utf-8") == KIT.stub(id)
     assert scores(workspace)[COUNTING][0] == 30
+
+
+def test_the_first_seventeen_lessons_keep_their_points():
+    assert sum(KIT.lesson(KIT.lesson_id(str(number))).points for number in range(1, 18)) == 780

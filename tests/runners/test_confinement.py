@@ -14,6 +14,7 @@ import pytest
 from misbehaving import RIGHT, inside
 from support import (
     COUNTING,
+    COURSE,
     KIT,
     PROBABILITIES,
     checked,
@@ -146,7 +147,7 @@ def test_a_submission_supplies_no_code_kit_or_settings(tmp_path):
     files[f"exercises/{COUNTING}.py"] = f"import random\nfrom solutions.{COUNTING} import *"
     files["course.toml"] = "lessons = [2]"
     learner = checked(cwd=write(tmp_path / "clone", files))
-    assert (learner["score"], len(learner["lessons"])) == (0, len(KIT.ids))
+    assert (learner["score"], len(learner["lessons"])) == (0, len(COURSE))
     assert not (tmp_path / "ran").exists()
 
 
