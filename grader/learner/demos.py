@@ -125,16 +125,26 @@ def lesson_of(kit: Kit, name: str, latest: str) -> str:
     return next(homes, "")
 
 
+def options_of(demo: Function) -> list[str]:
+    """An option has a default. Without one, the same name means an exercise."""
+    parameters = inspect.signature(demo).parameters.values()
+    return [x.name for x in parameters if x.name in OPTIONS and x.default is not x.empty]
+
+
+def functions_of(demo: Function) -> list[str]:
+    others = (*options_of(demo), "console", "borrow")
+    return [name for name in inspect.signature(demo).parameters if name not in others]
+
+
 def run_demo(functions: Reference, options: dict[str, Any], save: Path | None) -> None:
     from rich.console import Console  # here, so that a notebook's `check` does not wait for it
 
     demo = find_demo(functions.kit, functions.lesson)
     parameters = inspect.signature(demo).parameters
     given = {name: value for name, value in options.items() if value is not None}
-    for name in sorted(given.keys() - parameters.keys()):
-        raise BadInput(
-            f"The demo of {functions.lesson} takes no --{name.replace('_', '-')}. Leave it out."
-        )
+    for name in sorted(given.keys() - set(options_of(demo))):
+        flag = name.replace("_", "-")
+        raise BadInput(f"The demo of {functions.lesson} takes no --{flag}. Leave it out.")
     if save and save.suffix.lower() not in EXPORTS:
         raise BadInput(f"{save} should end in {' or '.join(EXPORTS)}.")
     if save and save.exists():
@@ -145,10 +155,9 @@ def run_demo(functions: Reference, options: dict[str, Any], save: Path | None) -
     console = Console(record=bool(save), width=WIDTH, markup=False, emoji=False, highlight=False)
     tools = {"console": console, "borrow": functions.borrow}
     given |= {name: tool for name, tool in tools.items() if name in parameters}
-    needed = [name for name in parameters if name not in (*OPTIONS, *tools)]
     try:
         with functions.running:
-            demo(**given, **functions.require(needed))
+            demo(**given, **functions.require(functions_of(demo)))
     except (Exception, Unusable) as error:
         raised = describe(error, functions.find_line)
         if raised.traceback and not isinstance(error, BrokenPipeError):

@@ -1,7 +1,6 @@
 """In a notebook: `check`, `hint` and `demo`, on the functions as they are in the kernel."""
 
 import html
-import inspect
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
@@ -16,7 +15,14 @@ from grader.intake.attempts import work_in
 from grader.kit.base import Kit
 from grader.kit.declare import Exercise
 from grader.kit.locate import open_kit
-from grader.learner.demos import OPTIONS, Function, Learners, Reference, find_demo, run_demo
+from grader.learner.demos import (
+    Function,
+    Learners,
+    Reference,
+    find_demo,
+    options_of,
+    run_demo,
+)
 from grader.learner.guidance import questions_answered
 from grader.learner.hints import next_hint
 from grader.learner.kernel import find_line, is_own_function, live_runner
@@ -145,8 +151,7 @@ def demo(
 
 
 def _demo_options(function: Function, options: dict[str, Any]) -> dict[str, Any]:
-    taken = [name for name in OPTIONS if name in inspect.signature(function).parameters]
-    taken += ["save", "borrow", "reference"]
+    taken = [*options_of(function), "save", "borrow", "reference"]
     for name in sorted(options.keys() - set(taken)):
         raise TypeError(f"This demo has no option {name}. It takes {', '.join(taken)}.")
     given = {name: value for name, value in options.items() if value is not None}

@@ -3,7 +3,6 @@
 A lesson that the settings give is there solved.
 """
 
-import inspect
 import tomllib
 from functools import partial
 from pathlib import Path
@@ -16,7 +15,15 @@ from grader.errors import BadInput
 from grader.kit.live import LiveKit
 from grader.kit.locate import apply_settings, builtin_root, given_with
 from grader.kit.recorded import Answers, RecordedKit, call_key, record
-from grader.learner.demos import OPTIONS, Function, Reference, find_demo, lesson_of, run_demo
+from grader.learner.demos import (
+    Function,
+    Reference,
+    find_demo,
+    functions_of,
+    lesson_of,
+    options_of,
+    run_demo,
+)
 from grader.learner.workspace import Upkeep
 from grader.publish.bundles import KIT, building, copy_engine, copy_learners_engine, template
 from grader.publish.issuing import Ledger, issue, read_ledger
@@ -154,16 +161,15 @@ class _Recording(Reference):
         return result
 
 
-def _parameters(kit: LiveKit, lesson: str) -> list[str]:
+def _demo(kit: LiveKit, lesson: str) -> Function:
     has_demo = (kit.root / "demos" / f"{lesson}.py").exists()
-    return [*inspect.signature(find_demo(kit, lesson)).parameters] if has_demo else []
+    return find_demo(kit, lesson) if has_demo else lambda: None
 
 
 def _lessons_used(kit: LiveKit, lesson: str) -> set[str]:
-    names = set(_parameters(kit, lesson)) - {*OPTIONS, "console", "borrow"}
-    return {lesson_of(kit, name, lesson) for name in names}
+    return {lesson_of(kit, name, lesson) for name in functions_of(_demo(kit, lesson))}
 
 
 def lessons_needed(kit: LiveKit, lesson: str) -> set[str]:
     """A demo on a real model is too large to record, so it needs the learner's own functions."""
-    return _lessons_used(kit, lesson) if "model" in _parameters(kit, lesson) else set()
+    return _lessons_used(kit, lesson) if "model" in options_of(_demo(kit, lesson)) else set()
