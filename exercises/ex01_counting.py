@@ -3,9 +3,14 @@
 How to work: in each function below, replace the `raise` line with your code,
 then run `grade`. Lines that start with >>> show a call and what it returns.
 
-A language model guesses what comes next in a text. The simplest way to guess
-is to take some text you already have, called a corpus, and count what came
-next there. Ours is 119 characters long, all on one line:
+A language model guesses what comes next in a text. This course starts with
+one that you can work out on paper, and improves it a step at a time. By the
+end you will have written a tokenizer, trained a GPT, and chatted with a real
+model that runs on your own code. Each of those models is making that guess.
+
+The simplest way to guess is to take some text you already have, called a
+corpus, and count what came next there. Ours is 119 characters long, all on one
+line:
 
     corpus = (
         "the cat sat on the mat. the dog sat on the log. the cat saw the "
@@ -13,9 +18,10 @@ next there. Ours is 119 characters long, all on one line:
     )
 
 The model reads one symbol at a time. For now a symbol is one character, and a
-space or a full stop is as much a symbol as a letter is. The different symbols
-of a corpus make up its vocabulary. Ours has 15: the space occurs 30 times,
-"t" 17 times, "l" only once.
+space or a full stop is as much a symbol as a letter is. (Large models read
+pieces of words, and call their symbols tokens.) The different symbols of a
+corpus make up its vocabulary. Ours has 15: the space occurs 30 times, "t" 17
+times, "l" only once.
 
 Those counts say what is common, but nothing about order. For that, count
 bigrams: pairs of neighbours. Slide a window two symbols wide along the text,
@@ -28,6 +34,17 @@ says what followed one symbol, and how often:
 
     {"b": {"a": 1}, "a": {"n": 2}, "n": {"a": 2}}
 
+For a text x of T symbols, x[0] to x[T - 1], the count of the pair a, b is
+
+    count(a, b) = sum(1 if (x[t], x[t + 1]) == (a, b) else 0
+                      for t in range(T - 1))                            (1)
+
+Predict: 15 symbols can make 15 * 15 = 225 different pairs. Our corpus is long
+enough to show 118 of them. How many do you think it shows?
+
+Answer: Only 31. A few pairs come again and again, and most never come. Such a
+table is called sparse, and it is this unevenness that makes guessing possible.
+
 Here are two rows of the table for our corpus:
 
     "t": {" ": 6, ".": 3, "h": 8}
@@ -36,6 +53,22 @@ Here are two rows of the table for our corpus:
 After "t" three things can happen; after "h", only one. Nobody told the table
 how to spell "the". It came out of the counting, and this table is all that
 your first language model will know.
+
+Summary
+-------
+
+- A language model guesses the next symbol, or token, of a text.
+- It learns from a corpus, whose different symbols are its vocabulary.
+- A bigram table counts what followed each symbol. It is sparse: most of the
+  possible pairs never occur.
+
+Read next
+---------
+
+- Claude Shannon, 1948, "A Mathematical Theory of Communication". Its first
+  pages imitate English with tables like yours.
+- Daniel Jurafsky and James Martin, 2009, "Speech and Language Processing".
+  The chapter on n-grams is a companion to lessons 1 to 8.
 
 Questions to think about:
 

@@ -14,13 +14,49 @@ Divide each count by the total of its row and you get shares that add up to 1:
 
 Read P("h" | "t") as "the probability of h, given that t came just before".
 What stands after the bar is the context. Every context has its own row, and so
-its own total and its own distribution.
+its own total and its own distribution. For a context a and a symbol b, this
+conditional probability is
 
-That is already a language model: something that takes a context and returns a
-probability for each symbol that could come next. GPT-2 does the same job with
-a longer context and a cleverer way to get the numbers. Neither returns an
-answer. Choosing a symbol from the distribution is a separate step, and the
-plainest way to choose is to take the most likely one.
+    P(b | a) = count(a, b) / sum(count(a, c) for c in vocabulary)       (1)
+
+Why these shares, and not others? Take a row in which "x" came 3 times and "y"
+once. A model that gives "x" the probability p, and "y" the rest, gives those
+four events together a probability that is called the likelihood:
+
+    likelihood(p) = p**3 * (1 - p)                                      (2)
+
+Predict: Which p makes the likelihood highest: 0.5, 0.75, 0.9 or 1?
+
+Answer: 0.75, which is the share 3/4. The four likelihoods are 0.0625, 0.105,
+0.0729 and 0. Betting everything on "x" is the worst of all, since "y" did come.
+
+So it is in every row: no other numbers make the corpus as likely as the shares
+do. Formula (1) is therefore called the maximum likelihood estimate. Training a
+neural network has the same aim, but has to search for what counting finds at
+once.
+
+The shares are already a language model: something that takes a context and
+returns a probability for each symbol that could come next. GPT-2 does the same
+job with a longer context and a cleverer way to get the numbers. Neither returns
+an answer. Choosing a symbol from the distribution is a separate step, and the
+plainest way to choose is to take the most likely one, called the argmax.
+
+Summary
+-------
+
+- Normalizing a row turns its counts into a distribution, which adds up to 1.
+- A language model gives the conditional probability of each next symbol, given
+  a context.
+- Counting is maximum likelihood: the shares make the corpus as likely as it
+  can be.
+
+Read next
+---------
+
+- Joseph Blitzstein and Jessica Hwang, 2019, "Introduction to Probability".
+  Chapter 2 teaches conditional probability, and its traps.
+- Christopher Manning and Hinrich Schuetze, 1999, "Foundations of Statistical
+  Natural Language Processing". Chapter 6 starts from maximum likelihood.
 
 Questions to think about:
 

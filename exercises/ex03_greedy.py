@@ -2,11 +2,24 @@
 
 A model that predicts one symbol can write a whole text. Start somewhere, ask
 what comes next, write that down, and ask again about the symbol you have just
-written. The model's output becomes its next input. GPT-2 writes with the same
-loop.
+written. The model's output becomes its next input, and a model that writes in
+this way is called autoregressive. GPT-2 writes with the same loop.
 
-Each turn of the loop has to choose one symbol from a row. Greedy generation
-takes the most likely one, every time. In the table of lesson 1, from "t":
+    +------+     +-------+  a row   +--------+
+    | text |---->| model |--------->| choose |
+    +------+     +-------+          +--------+
+        ^                               |
+        |        one more symbol        |
+        +-------------------------------+
+    Figure: each symbol that is chosen joins the text that is read next.
+
+Each turn of the loop has to choose one symbol from a row, and a rule for that
+is called decoding. Greedy generation takes the most likely symbol, every time.
+After the symbol x[t] it writes an x[t + 1] for which
+
+    P(x[t + 1] | x[t]) = max(P(b | x[t]) for b in vocabulary)           (1)
+
+In the table of lesson 1, from "t":
 
     after "t" comes "h"    8 times out of 17
     after "h" comes "e"    8 times out of 8
@@ -21,10 +34,36 @@ that it has been here before. It makes the same four choices for ever:
 Every step was the best guess, and the text is nothing like the corpus. "cat"
 is in the table too, but "c" never wins its row, so it is never written.
 
+Predict: Give it some help and start at "c". The top of that row is "a", and
+the top of the row for "a" is "t". Does it now write "cat" and then a space?
+
+Answer: No, it writes "cathe the the ...". At "t" it has forgotten the "ca",
+and does what it always does after "t".
+
 The walk need not come back to where it began. Start at "s" and you get
 "sathe the the ...": a lead-in, "sa", and then the same loop, or cycle. A walk
 can also stop. If the corpus was "abc", nothing ever followed "c", so "c" has
 no row and the model has no more to say.
+
+Notice that the loop only continues a text. A large model that has learned from
+documents alone, a base model, does the same: give it a question and it may add
+more questions. To make an assistant of it takes more training (lesson 21).
+
+Summary
+-------
+
+- Autoregressive generation feeds each chosen symbol back in as context.
+- Greedy decoding always takes the argmax, so one start gives one text.
+- With a bigram table that text stops or falls into a cycle. The best guess at
+  every step need not make a good text.
+
+Read next
+---------
+
+- Ari Holtzman and others, 2020, "The Curious Case of Neural Text
+  Degeneration". GPT-2 also repeats itself when it seeks the likeliest text.
+- Alec Radford and others, 2019, "Language Models are Unsupervised Multitask
+  Learners". The GPT-2 paper shows how much merely continuing a text can do.
 
 Questions to think about:
 

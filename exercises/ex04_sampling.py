@@ -15,18 +15,54 @@ The row for "t" makes a ruler 17 long:
 Now draw a number u, spread evenly from 0 up to 1, and see where u * 17 lands.
 For u = 0.4 that is 6.8, in the stretch of ".". The longer a stretch, the more
 often it is hit. Each stretch includes its start but not its end, so exactly 6
-would belong to "." as well.
+would belong to "." as well. In general, u picks the symbol b for which
 
-Where does u come from? A computer fakes chance with arithmetic. It keeps a
-number, the state, and steps it by multiplying, adding and taking a remainder.
-With "times 5, plus 3, remainder by 16", a state of 1 goes on
+    running[b] - count[b] <= u * total < running[b]                     (1)
+
+This is called inverse transform sampling.
+
+Where the draws come from
+-------------------------
+
+A computer fakes chance with arithmetic. It keeps a number, the state, and
+steps it by multiplying, adding and taking a remainder: a linear congruential
+generator. With "times 5, plus 3, remainder by 16", a state of 1 goes on
 
     8, 11, 10, 5, 12, 15, 14, 9, ...
 
 and dividing by 16 makes draws of these. The first state comes from a seed, so
-the same seed gives the same draws, and the same text. You will build such a
-generator with a state of 48 bits, the one that Java has as java.util.Random.
-Starting at "t", with the table of lesson 1, the seeds 1, 2 and 3 then write:
+the same seed gives the same draws, and the same text.
+
+Predict: Could you toss a coin with these states, taking even for heads and odd
+for tails?
+
+Answer: No: they go even, odd, even, odd for ever. The bottom bits of such a
+state are the least random, so a good generator hands out only the top ones.
+
+Why build a generator, when Python has `random`? Because "it looks random" is
+no test of a sampler. `uniform_draws` is Java's java.util.Random, whose recipe
+is published and fits in a few lines. With it your draws match published values
+to the last digit, so a text that differs from ours is a bug and not bad luck.
+
+Its state has 48 bits, but a float has room for 53. So a draw takes two steps,
+keeps the top of each state, and writes the two parts side by side. In decimal,
+the top two digits of 7309 are 7309 // 100 = 73. To write 41 beside them, take
+73 * 100 + 41 = 7341, and dividing by 10**4 makes the draw 0.7341. Bits work
+the same way, with powers of 2 for powers of 10. Here is seed 1:
+
+                   state              what is kept
+    at the start   25214903916
+    one step on    205723924636679    top 26 bits: first = 49048405
+    two steps on   28280696119558     top 27 bits: second = 13485286
+
+    u = (first * 2**27 + second) / 2**53                                (2)
+
+That makes 0.7309, and the next draw steps on from the last state in the table.
+
+What it writes
+--------------
+
+Starting at "t", with the table of lesson 1, the seeds 1, 2 and 3 write:
 
     the dog. the dog. ca sa on mat sa cathe cand on san mat. sat
     the the athe t lon mathe t sandon a t og a at. the t. cat ca
@@ -34,7 +70,26 @@ Starting at "t", with the table of lesson 1, the seeds 1, 2 and 3 then write:
 
 Yours will match to the character. The model is the same one that wrote "the
 the the". Only the way of choosing has changed, which is also why a chatbot can
-give two different replies to one question.
+give two different replies to one question. Lesson 12 adds settings that lie
+between greedy generation and this: temperature, and nucleus sampling (top-p).
+Once this lesson is solved, `grade demo 4 --temperature 0.5` gives a preview.
+
+Summary
+-------
+
+- Sampling chooses each symbol as often as its probability says.
+- Inverse transform sampling does that with one uniform draw and the running,
+  or cumulative, counts of a row.
+- A pseudorandom generator makes its draws from a seed, so a run can be
+  repeated exactly.
+
+Read next
+---------
+
+- Donald Knuth, 1997, "The Art of Computer Programming", volume 2. Chapter 3
+  is on generators like this one, and on how to test them.
+- Luc Devroye, 1986, "Non-Uniform Random Variate Generation". How to turn
+  uniform draws into samples of any distribution.
 
 Questions to think about:
 
@@ -80,15 +135,15 @@ def uniform_draws(seed: int, count: int) -> list[float]:
 def pick(row: Row, u: float) -> str:
     """Return the symbol that the draw `u` lands on, for 0 <= u < 1.
 
-    Go through the symbols in sorted order (by code point, whatever the order
-    of the keys) and add up their counts as you go. Return the first symbol
-    whose running count is greater than u * total, where total is the sum of
-    all the counts. Equal is not enough. `row` is not empty. Leave `row`
-    unchanged.
+    The symbols share a ruler in sorted order (by code point, whatever the
+    order of the keys), each with a stretch as long as its count. `u` is how
+    far along the ruler the draw lands, as a share of its whole length. A
+    stretch includes its start but not its end, with no margin either way.
+    `row` is not empty. Leave `row` unchanged.
 
-    >>> pick({"b": 3, "a": 1}, 0.2)  # 0.2 * 4 = 0.8, and 1 is greater
+    >>> pick({"b": 3, "a": 1}, 0.2)  # "a" has the first quarter
     'a'
-    >>> pick({"b": 3, "a": 1}, 0.25)  # 0.25 * 4 = 1, and 1 is not greater
+    >>> pick({"b": 3, "a": 1}, 0.25)  # exactly where "b" starts
     'b'
     """
     raise NotImplementedError

@@ -6,9 +6,14 @@ given the first, and so on. The chances multiply:
 
     P("the") = P("t") * P("h" | "t") * P("e" | "th")
 
-This is the chain rule, and it is exact. The bigram model adds a shortcut: it
-keeps only the last symbol of each context, so P("e" | "h") stands in for
-P("e" | "th").
+This is the chain rule, and it is exact. For a text x of T symbols:
+
+    P(x) = prod(P(x[t] | x[0], ..., x[t - 1]) for t in range(T))        (1)
+
+The bigram model adds a shortcut, called the Markov assumption: it keeps only
+the last symbol of each context, so P("e" | "h") stands in for P("e" | "th").
+
+    P(x) = P(x[0]) * prod(P(x[t] | x[t - 1]) for t in range(1, T))      (2)
 
 The first symbol has nothing before it, so no row of the table applies. Its
 probability is its share of the plain symbol counts, called unigrams: 17 of
@@ -20,17 +25,40 @@ the corpus's 119 symbols are "t". Eight symbols thus make eight factors:
 Their product is P("the cat.") = 0.000949. No factor is above 1, so the
 product can only shrink, and a single unseen pair makes it 0.
 
-It shrinks fast. 400 factors of 0.1 make 1e-400, but the smallest positive
-float is about 5e-324, so Python answers 0.0. This is underflow: the text is
-possible, and the computer can no longer tell it from one that is not.
+Predict: "the cat." is in the corpus twice, and "the sat." is not even English.
+Which does the model find more likely?
+
+Answer: "the sat.", at 0.00119. Only two factors differ, and 5/30 * 5/5 beats
+4/30 * 4/4. The model judges pairs of neighbours, and never sees a word.
+
+The product shrinks fast. 400 factors of 0.1 make 1e-400, but the smallest
+positive float is about 5e-324, so Python answers 0.0. This is underflow: the
+text is possible, and the computer can no longer tell it from one that is not.
 
 Logarithms are the way out, because they turn a product into a sum:
 
-    log(a * b) = log(a) + log(b)
+    log(a * b) = log(a) + log(b)                                        (3)
 
 The natural log of 0.1 is -2.303, and 400 of those add up to -921.0, a number
 that a float holds with ease. A log probability is never above 0, and the
-closer it is to 0, the likelier the text.
+closer it is to 0, the likelier the text. Taken as a score for the model, it is
+called the log-likelihood.
+
+Summary
+-------
+
+- The chain rule makes a text's probability a product of one factor for each
+  symbol, so a model of the next symbol is a model of whole texts.
+- The Markov assumption cuts each context short. It is an approximation.
+- Long products underflow, so we add log probabilities instead.
+
+Read next
+---------
+
+- Brian Hayes, 2013, "First Links in the Markov Chain". How Markov counted the
+  letters of a Pushkin poem by hand, and why.
+- David Goldberg, 1991, "What Every Computer Scientist Should Know About
+  Floating-Point Arithmetic". What a float can hold, and what it loses.
 
 Questions to think about:
 

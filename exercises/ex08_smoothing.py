@@ -8,10 +8,11 @@ The simplest way is to pretend that each of the V symbols of the vocabulary
 followed each context k more times than it really did. Every count grows by k,
 so the row's total grows by k * V:
 
-    P(symbol | context) = (count + k) / (total + k * V)
+    P(symbol | context) = (count + k) / (total + k * V)                 (1)
 
 This is add-k smoothing; with k = 1 it is called add-one, or Laplace. The
-corpus has V = 15, and its row for "h" is {"e": 8}. With k = 1:
+pretended counts are called pseudocounts. The corpus has V = 15, and its row for
+"h" is {"e": 8}. With k = 1:
 
     "e"                     (8 + 1) / (8 + 15) = 9/23
     each of the other 14    (0 + 1) / (8 + 15) = 1/23
@@ -33,6 +34,32 @@ The exercises do the same and use V as it is given. A real system closes the
 gap: it adds one "unknown" symbol to the vocabulary, counts it in V, and puts
 it in place of every stranger, so that each row is a true distribution.
 
+Predict: Keep the row {"e": 8} and k = 1, but take a vocabulary of 50,000
+symbols, as a model of words would have. Roughly what is P("e" | "h") now?
+
+Answer: 9/50,008, or 0.00018. The 8 real counts drown in 50,000 pretended ones.
+A large vocabulary needs a far smaller k, or the better smoothing of lesson 14.
+
+Counting cannot tell you k. It is a hyperparameter: a setting that you choose by
+trying several values on held-out text, which is then called a validation set.
+
+Summary
+-------
+
+- Maximum likelihood gives probability 0 to whatever the corpus lacks.
+- Add-k smoothing adds a pseudocount to every cell. It does worse on the
+  training text, and keeps the perplexity of new text finite.
+- k is a hyperparameter, to be chosen on a validation set.
+- An "unknown" symbol stands in for those that are out of vocabulary.
+
+Read next
+---------
+
+- William Gale and Kenneth Church, 1994, "What's Wrong with Adding One?". How
+  badly add-one does on words.
+- Stanley Chen and Joshua Goodman, 1999, "An Empirical Study of Smoothing
+  Techniques for Language Modeling". The contest that Kneser-Ney won.
+
 Questions to think about:
 
 1. What does the model turn into as k grows huge? And as k shrinks toward 0?
@@ -49,11 +76,12 @@ Table = dict[str, Row]  # context -> what followed it; no row is empty
 def add_k_probability(
     table: Table, context: str, symbol: str, vocab_size: int, k: float = 1.0
 ) -> float:
-    """Return P(symbol | context) = (count + k) / (total + k * vocab_size).
+    """Return P(symbol | context) with add-k smoothing.
 
-    `count` is the symbol's count in the context's row, or 0 if it is not
-    there. `total` is the sum of that row, or 0 if the context has no row. A
-    context may have any length, even 0; look it up as it is.
+    That is the symbol's share of the context's row, once `vocab_size` symbols
+    have each gained `k` counts there. `symbol` is always one of those that
+    gain, even if the row lacks it. A context with no row starts from no counts
+    at all. A context may have any length, even 0; look it up as it is.
 
     `k` is above 0 and need not be whole. `vocab_size` is at least 1; use it as
     given, whichever symbols the table holds and whatever `symbol` is. Do not

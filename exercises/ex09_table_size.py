@@ -5,7 +5,7 @@ cells that the table would need. With V symbols in the vocabulary there are V
 contexts of length 1, V * V of length 2, and V**n of length n. Each context has
 a row, and each row has a cell for each of the V symbols that could come next:
 
-    cells = V**n * V = V**(n + 1)
+    cells = V**n * V = V**(n + 1)                                       (1)
 
 With the two symbols "a" and "b" and n = 2, the rows are "aa", "ab", "ba" and
 "bb": 4 rows of 2 cells, so 8. Every further symbol of context multiplies the
@@ -23,18 +23,67 @@ words or pieces of words, as large models have:
 The observable universe has about 10^80 atoms. Your dicts get by because they
 store only the cells that were seen, but that does not fill the others. A text
 adds one count per step, so nearly every long context is one that it never
-showed, and a row learns nothing from the rows of similar contexts.
+showed, and a row learns nothing from the rows of similar contexts. This is the
+curse of dimensionality.
+
+Predict: You have just enough text to fill the table for V = 27 and n = 4. Then
+you get 1,000 times as much. How long a context can you fill now?
+
+Answer: 6 symbols. Two more cost 27 * 27 = 729 times the text, and a third would
+cost 19,683 times.
+
+Computing a row
+---------------
 
 The way out is to compute a row instead of storing it. Give each symbol a short
 list of d numbers, its embedding; d is called the dimension. The embeddings
 form a matrix of V rows and d columns. A second matrix, of d rows and V
 columns, turns an embedding into a score for each next symbol. The numbers in
-the two matrices are the model's parameters. For V = 50,000 and d = 256 there
-are 25,600,000 of them, in place of the bigram table's 2,500,000,000 cells.
-Lesson 10 turns such scores into probabilities.
+the two matrices are the model's parameters.
+
+               +------------+             +------------+
+    symbol --->| embeddings |------------>|   output   |---> V scores
+               |   V by d   |  d numbers  |   d by V   |
+               +------------+             +------------+
+    Figure: a row of scores is computed from two thin matrices.
+
+For V = 50,000 and d = 256 there are 25,600,000 parameters, in place of the
+bigram table's 2,500,000,000 cells. This is called a low-rank factorization of
+the table. Lesson 10 turns such scores into probabilities.
+
+Writing huge numbers
+--------------------
 
 Work in Python's int throughout, which is exact at any size. A float keeps only
 about 16 digits and ends near 10^308. A numpy integer wraps round near 10^19.
+
+That is why `compact` is here. The last size in the table has 326 digits, too
+many to read, and Python's format `.2e` fails on it, since it goes by way of a
+float. `compact` writes such sizes in the form of the published figures that the
+checks reproduce, so that yours can be compared digit for digit. Those figures
+are cut off and not rounded. Follow it for V = 27 and n = 8:
+
+    the digits        7625597484987    13 of them, so it is shortened
+    the first three   7, 6, 2          the 5 after them is dropped
+    the power         12               so many digits follow the first
+    the result        7.62 x 10^12
+
+Summary
+-------
+
+- A full table grows exponentially with its context, and no corpus can fill it.
+  This is the curse of dimensionality.
+- An embedding stands for a symbol with a short list of numbers.
+- A model that computes its rows from shared parameters is far smaller, and
+  can carry what it learns over to similar symbols.
+
+Read next
+---------
+
+- Yoshua Bengio and others, 2003, "A Neural Probabilistic Language Model".
+  Answers the curse with embeddings, as you will in lesson 15.
+- Tomas Mikolov and others, 2013, "Efficient Estimation of Word Representations
+  in Vector Space". What the embeddings of words turn out to hold.
 
 Questions to think about:
 

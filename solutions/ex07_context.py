@@ -15,6 +15,11 @@ A context and its symbol together are called an n-gram, and are named for
 their joint length: context length 1 counts bigrams, and 2 counts trigrams. At
 context length 0 every symbol is a step, and the only context is "".
 
+The model now makes a Markov assumption of order n: only the last n symbols
+matter. If c is the context that they make, the estimate is that of lesson 2:
+
+    P(b | c) = count(c, b) / sum(count(c, s) for s in vocabulary)       (1)
+
 Score each table on the very corpus that it was counted on, and more context
 looks like pure gain. (A blind guess among the 15 symbols has perplexity 15.)
 
@@ -25,9 +30,15 @@ looks like pure gain. (A blind guess among the 15 symbols has perplexity 15.)
     3                44         0.2635         1.301
     4                56         0.2004         1.222
 
-But the same 119 symbols are being spread over ever more rows, until most rows
-hold a single symbol and the table just recites. Low perplexity on the
-training text is memory, not skill. The fair test is a text that was held out:
+Predict: "the dog saw a cat." is not in the corpus, but each of its words is.
+Its perplexity at context length 1 is 2.513. What happens at context length 2?
+
+Answer: It becomes infinite, and it stays so for every longer context.
+
+The trouble is that the same 119 symbols are being spread over ever more rows,
+until most rows hold a single symbol and the table just recites. Low perplexity
+on the training text is memory, not skill. The fair test is a text that was held
+out, which means kept aside and never counted:
 
     perplexity at context length                  1        2
     "the cat sat on the mat." (in the corpus)     2.308    1.441
@@ -35,7 +46,24 @@ training text is memory, not skill. The fair test is a text that was held out:
 
 The corpus follows "w " only with "t", so "saw a" holds an unseen step, and
 one is enough. A model that gains on its training text while it loses on new
-text is overfitting.
+text is overfitting. What we want is generalization: doing well on new text.
+
+Summary
+-------
+
+- An n-gram model predicts from a fixed number of symbols before, and forgets
+  all the rest.
+- A longer context lowers the training loss, but leaves fewer counts in each
+  row. This is data sparsity.
+- Only held-out text tells generalization from overfitting.
+
+Read next
+---------
+
+- Joshua Goodman, 2001, "A Bit of Progress in Language Modeling". Measures how
+  far longer contexts, and other tricks, can take counting.
+- Nicholas Carlini and others, 2021, "Extracting Training Data from Large
+  Language Models". GPT-2 recites parts of its corpus too.
 
 Questions to think about:
 

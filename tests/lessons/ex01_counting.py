@@ -81,6 +81,7 @@ count_symbols = Exercise(
         "A for loop over a string gives you its characters one at a time. Keep a tally in a dict.",
         "The first time you meet a symbol it is not in the dict yet. Treat its count so far as 0, "
         "then add 1 as for any other.",
+        "Look up dict.get, whose second argument is what you get for a missing key.",
     ],
 )
 
@@ -175,6 +176,8 @@ vocabulary = Exercise(
         "There are two jobs: get rid of the repeats, and put what is left in order.",
         "A set holds each thing once, but in no order. Python's own sorting already goes by code "
         "point, so sort last.",
+        "Look up the built-ins set and sorted. Both take a string, and sorted always returns a "
+        "list.",
     ],
 )
 
@@ -285,6 +288,8 @@ count_bigrams = Exercise(
         "The first symbol of a pair chooses the row. The second is counted in that row, just as "
         "in count_symbols.",
         "Make a new, empty row at the moment a pair first needs it. Then no row stays empty.",
+        "Look up zip, which can pair a text with a slice of itself that starts one later, and "
+        "dict.setdefault, which makes a row only if it is missing.",
     ],
 )
 

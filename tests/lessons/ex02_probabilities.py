@@ -61,6 +61,8 @@ normalize = Exercise(
     hints=[
         "The shares must add up to 1. Which one number do you divide every count by?",
         "Add up the row's counts once, before anything else. Then build a new dict from the old.",
+        "Look up dict.values for the total, and dict.items with a dict comprehension for the "
+        "shares.",
     ],
 )
 
@@ -140,6 +142,8 @@ conditional_probability = Exercise(
         "Only one row of the table matters. Which argument names it?",
         "Two look-ups can fail: the context in the table, and the symbol in its row. Deal with "
         "both before you divide.",
+        "Look up dict.get: with an empty dict as its default, a missing row behaves like a row "
+        "that lacks the symbol. One test then covers both.",
     ],
 )
 
@@ -214,9 +218,12 @@ most_likely = Exercise(
         ),
     ],
     hints=[
-        "You compare counts, but you return a symbol.",
+        "You compare counts, but you return a symbol. Which one should win if two have the same "
+        "count?",
         "If you visit the symbols in sorted order and change your mind only for a strictly "
         "higher count, ties take care of themselves.",
+        "Look up the key argument of max. Of several equal items, max returns the first that it "
+        "meets.",
     ],
 )
 

@@ -128,6 +128,8 @@ greedy_generate = Exercise(
         "row?",
         "There are two reasons to stop: the text is long enough, or its last symbol has no row. "
         "Check both before each new symbol, and let most_likely do the choosing.",
+        "A while loop fits, since you do not know how many turns there will be. Index -1 is a "
+        "string's last symbol, and `in` tells you whether a dict has a key.",
     ],
 )
 
@@ -238,6 +240,8 @@ greedy_cycle = Exercise(
         "come back, you may wait for ever.",
         "The symbol you met twice is where the loop begins. What you visited before its first "
         "visit is only the lead-in.",
+        "Keep the visited symbols in a string. Look up str.index to find a first visit, and slice "
+        "from there.",
     ],
 )
 

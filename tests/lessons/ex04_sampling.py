@@ -55,8 +55,10 @@ uniform_draws = Exercise(
         "Set the state up once, before the loop. Inside the loop it steps twice for each draw.",
         "Keep everything a whole number until the last division. Keeping the top 26 of 48 bits "
         "means dropping the bottom 22.",
-        "Print your starting state, first and second for seed 1, and compare them with the "
-        "figures in the docstring. The first one that differs shows where to look.",
+        "Look up the operators // and %, which keep ints exact where / does not. Each turn of the "
+        "loop has five moves: step, take first, step, take second, join them.",
+        "Print your states, first and second for seed 1, and compare them with the table in the "
+        "lesson's text. The first one that differs shows where to look.",
     ],
 )
 
@@ -231,8 +233,10 @@ pick = Exercise(
     ],
     hints=[
         "Draw the ruler for a small row on paper. How long is it, and where on it does u land?",
-        "Work out the landing point once. Then go through the sorted symbols, and add each one's "
-        "count to a running count before you compare.",
+        "The draw lands at u times the row's total. The stretch that holds that point is the "
+        "first one to end beyond it.",
+        "Work out the landing point once. Then go through sorted(row), and add each symbol's "
+        "count to a running count before you compare. Is an equal running count beyond the point?",
     ],
 )
 
@@ -364,6 +368,8 @@ sample_generate = Exercise(
         "This is the loop of greedy_generate with another way to choose. How many draws does a "
         "text of 5 symbols need?",
         "Get all the draws with one call before the loop, then use up one for each new symbol.",
+        "Loop over the draws themselves, and break if the last symbol has no row. Otherwise hand "
+        "that row and the draw to pick.",
     ],
 )
 check_capitals_and_spaces(sample_generate)

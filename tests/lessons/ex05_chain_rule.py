@@ -100,6 +100,8 @@ step_probabilities = Exercise(
         "neighbours: the left one is the context, the right one the symbol.",
         "Lesson 2's conditional_probability already gives 0.0 for what is unseen. The first "
         "symbol needs the same care.",
+        "Look up dict.get for the first symbol, and zip for the pairs, as in count_bigrams. Two "
+        "lists are joined with +.",
     ],
 )
 check_capitals_and_spaces(step_probabilities)
@@ -189,9 +191,10 @@ product = Exercise(
     ],
     tolerance=RATIO,
     hints=[
+        "What should the product of no numbers be, if one more factor p is to make it p?",
         "Keep a running result, and multiply it by each probability in turn.",
-        "Start from the number that changes nothing when you multiply by it. That is also the "
-        "answer for an empty list.",
+        "Start the running result at the float that changes nothing when you multiply by it. Or "
+        "look up math.prod and its start argument.",
     ],
 )
 
@@ -270,6 +273,8 @@ log_probability = Exercise(
     ],
     tolerance=NEAR_ZERO,
     hints=[
+        "What is the product of 400 factors of 0.1 as a float, and can its logarithm still be "
+        "found?",
         "The logarithm of a product is the sum of the logarithms. Never form the product.",
         "Python's math.log is the natural logarithm, but it raises ValueError for 0. Look for a "
         "zero before you take any logarithm.",

@@ -69,8 +69,9 @@ surprise = Exercise(
     hints=[
         "Each halving of the probability adds one bit. Which function counts halvings, and which "
         "sign does it give for a number below 1?",
-        "A logarithm in any base is the natural logarithm divided by the natural logarithm of the "
-        "base. Deal with 0 first: it has none.",
+        "It is formula (1), with the logarithm taken in the given base. Deal with 0 first: it has "
+        "no logarithm.",
+        "Look up math.log, which takes a base as its second argument, and math.inf.",
     ],
 )
 
@@ -170,9 +171,11 @@ cross_entropy = Exercise(
     ],
     tolerance=NEAR_ZERO,
     hints=[
-        "Turn each probability into a surprise first, and only then take the mean.",
+        "The steps 0.5 and 0.125 must cost 2 bits. Is that the mean of their surprises, or the "
+        "surprise of their mean?",
         "Your surprise function does most of the work, if you hand the base on to it. A sum that "
         "has infinity in it is infinite, so zeros need no more care.",
+        "Look up sum, which can add up a generator expression, and divide by the number of steps.",
     ],
 )
 
@@ -265,10 +268,12 @@ perplexity = Exercise(
     ],
     tolerance=RATIO,
     hints=[
-        "Perplexity undoes the logarithm in the cross-entropy. Steps that all have probability "
-        "0.25 must give 4.",
+        "Steps that all have probability 0.25 must give 4. What is their cross-entropy in bits, "
+        "and how do you get from there to 4?",
         "Raise the base that you measured the cross-entropy in to the power of that "
         "cross-entropy. This way no product is formed, and nothing underflows.",
+        "Your cross_entropy measures in bits unless told otherwise. Look up ** or math.pow, which "
+        "both take math.inf as a power. In Python ^ is not a power.",
     ],
 )
 
@@ -401,6 +406,8 @@ text_perplexity = Exercise(
         "Make the list of the steps' probabilities first. How long is it for a text of 3 symbols?",
         "Each pair of neighbours is one step, and lesson 2's conditional_probability scores it. "
         "Your perplexity function does the rest.",
+        "Look up zip for the pairs, as in count_bigrams. The left symbol of a pair is the "
+        "context, and the first symbol of the text gets no factor of its own.",
     ],
 )
 

@@ -127,6 +127,8 @@ count_ngrams = Exercise(
         "first such position, and where does its context start?",
         "Make a row only when you have a symbol to count in it. Then a short text and a context "
         "length of 0 need no special case.",
+        "Look up range with a start. A slice text[a:b] stops just before b, and is empty if a "
+        "equals b. dict.setdefault makes a missing row.",
     ],
 )
 
@@ -270,9 +272,11 @@ unseen_steps = Exercise(
         ),
     ],
     hints=[
+        'In the example with "bands", which are the three steps, and why is each one seen or '
+        "unseen?",
         "Walk over the same steps as in count_ngrams, but look each one up instead of adding it.",
-        "A step can be missing in two ways: there is no row for its context, or the row lacks its "
-        "symbol. Either way it adds exactly 1.",
+        "Look up dict.get: with an empty dict as its default, one `not in` covers both a missing "
+        "row and a missing symbol.",
     ],
 )
 check_capitals_and_spaces(unseen_steps)
@@ -392,6 +396,8 @@ ngram_loss = Exercise(
         "Walk over the same steps as in count_ngrams, and make a list of their probabilities.",
         "The loss is the cross-entropy of that list. Lesson 6 measures it in bits unless told "
         "otherwise: which base gives nats?",
+        "Lesson 2's conditional_probability takes a context of any length, and gives 0.0 for an "
+        "unseen step. Hand the list to cross_entropy, and look up math.e.",
     ],
 )
 check_capitals_and_spaces(ngram_loss)

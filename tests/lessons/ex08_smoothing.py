@@ -96,10 +96,12 @@ add_k_probability = Exercise(
     ],
     tolerance=RATIO,
     hints=[
-        "You need two numbers from the table: the pair's count and the row's total. Either may "
-        "be 0.",
-        "Treat a missing row as an empty one, and a missing symbol as a count of 0. Then the one "
-        "formula covers every case, with no early return.",
+        "If every symbol of the vocabulary gains k counts, by how much does one count grow? And "
+        "the row's total?",
+        "It is formula (1). You need two numbers from the table: the pair's count and the row's "
+        "total. Either may be 0.",
+        "Look up dict.get, to treat a missing row as an empty one and a missing symbol as a count "
+        "of 0. Then the formula covers every case, with no early return.",
     ],
 )
 
@@ -247,6 +249,8 @@ smoothed_perplexity = Exercise(
     ],
     tolerance=RATIO,
     hints=[
+        "How does this differ from lesson 7's ngram_loss? Look at where a step's probability "
+        "comes from, and at what is returned.",
         "Walk over the steps as in lesson 7, and make a list of their smoothed probabilities.",
         "Hand both the vocabulary size and k on to add_k_probability, for every step alike. "
         "Lesson 6's perplexity turns the list into the answer.",

@@ -6,6 +6,8 @@ from solutions import ex09_table_size as right
 
 lesson = Lesson(
     "How big the table gets",
+    afterword="From lesson 10 on, the course computes with numpy. If numpy is new to you, do the "
+    "optional lesson 0 first: open ex00_arrays, and check it with `grade -l 0`.",
     answers=[
         "Each step fills at most one new cell, so at most 10^12 of 2.15 x 10^24: less than one "
         "cell in two trillion. Real text repeats itself and fills fewer still.",
@@ -61,7 +63,9 @@ table_cells = Exercise(
     ],
     hints=[
         "How many different contexts are there? And how many cells does each one's row have?",
-        "Python's own power operator is exact on ints of any size. The power functions of math "
+        "Each place of a context can hold any symbol, so each place multiplies the number of rows "
+        "by the size of the vocabulary. That leads to formula (1).",
+        "Look up the operator **, which is exact on ints of any size. The power functions of math "
         "and numpy are not.",
     ],
 )
@@ -195,6 +199,8 @@ compact = Exercise(
         "a string?",
         "The string's length tells you which form to use, and the power of ten. Check it on 1000: "
         "four digits, but which power?",
+        "Look up str, slices and f-strings. A slice of the digits cuts off without rounding, and "
+        "keeps its zeros.",
     ],
 )
 
@@ -299,6 +305,8 @@ factored_parameters = Exercise(
         "Sketch the two matrices for 4 symbols and a dimension of 2. How many numbers are there?",
         "A matrix holds its rows times its columns. The model stores both matrices, and never "
         "their product.",
+        "Work out each matrix's size with *, and add the two. Plain ints stay exact, so you need "
+        "neither numpy nor a float.",
     ],
 )
 
