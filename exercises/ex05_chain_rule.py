@@ -25,7 +25,7 @@ the corpus's 119 symbols are "t". Eight symbols thus make eight factors:
 Their product is P("the cat.") = 0.000949. No factor is above 1, so the
 product can only shrink, and a single unseen pair makes it 0.
 
-Predict: "the cat." is in the corpus twice, and "the sat." is not even English.
+Predict: "the cat." is in the corpus, and "the sat." is not even English.
 Which does the model find more likely?
 
 Answer: "the sat.", at 0.00119. Only two factors differ, and 5/30 * 5/5 beats

@@ -113,6 +113,16 @@ def test_any_answer_with_full_marks_draws_the_same(references, tmp_path, number,
     assert grade("demo", number, cwd=tmp_path).stdout == references[number]
 
 
+def test_lesson_4_samples_with_a_seed_a_temperature_and_top_p(workspace):
+    def texts(*options):
+        shown = grade("demo", 4, *options, cwd=workspace).stdout
+        return [line.split(maxsplit=1)[1].strip() for line in re.findall(r"(?m)^\d+  .*", shown)]
+
+    greedy = [" ".join(["the"] * 15)] * 6
+    assert texts("--temperature", 0) == texts("--top-p", 0.01) == greedy
+    assert texts("--seed", 3)[0] == "the t sa the the og log the caw ca sa mat. don the a og sa c"
+
+
 def test_an_unsolved_exercise_is_named(tmp_path):
     stub = (ROOT / "exercises" / f"{GREEDY}.py").read_bytes()
     write(tmp_path, solved(*COURSE[:2]) | {f"{GREEDY}.py": stub})
