@@ -232,9 +232,10 @@ def test_a_demo_says_when_it_cuts_a_corpus(lesson, tmp_path, capsys):
 
 
 SLOW_SOFTMAX = """
+import sys
 quick = softmax
 def softmax(logits):
-    for _ in range(3_000_000 * (logits.size == 15 * 15)):  # the demo's table, and no check's
+    for _ in range(3_000_000 * ("rich" in sys.modules)):  # in a demo, and not in a check
         pass
     return quick(logits)
 """
