@@ -1,12 +1,14 @@
-"""Train the neural model, set it against the counted ones, and let it write."""
+"""Check the gradients, train the network, set it against the tables, and let it write."""
 
 import math
 import textwrap
 from collections.abc import Callable
+from functools import cache
+from random import Random
 
 import numpy as np
 from numpy.typing import NDArray
-from pictures import WIDTH, bars, curves, escaped, heading
+from pictures import WIDTH, bars, curves, escaped, heading, table
 from rich.console import Console
 from rich.progress import track
 from texts import commonest, require_length, training_and_held_out
@@ -31,6 +33,8 @@ CURVE_WINDOWS = 3000
 SHORTEST_CORPUS = 100
 MOST_TRAINED = 1_100_000
 SAMPLE_LENGTH = 300
+NUDGE = 1e-5
+WIDEST_GAP = 1e-6  # rounding alone leaves gaps thousands of times smaller
 UNKNOWN = "\N{REPLACEMENT CHARACTER}"
 
 
@@ -40,12 +44,10 @@ def demo(
     held_out_perplexity: Callable[..., float],
     count_symbols: Callable[[str], dict[str, int]],
     vocabulary: Callable[[str], list[str]],
-    uniform_draws: Callable[[int, int], list[float]],
-    pick: Callable[[dict[str, int], float], str],
     count_ngrams: Callable[[str, int], Table],
     ngram_loss: Callable[[Table, int, str], float],
     smoothed_perplexity: Callable[[Table, int, str, int, float], float],
-    softmax: Callable[[Array], Array],
+    generate: Callable[..., list[int]],
     random_network: Callable[[int, int, int, int, int], Network],
     embed_contexts: Callable[[Array, Contexts], Array],
     hidden_and_logits: Callable[[Network, Array], tuple[Array, Array]],
@@ -53,6 +55,9 @@ def demo(
     backpropagate: Callable[[Network, Contexts, list[int]], Network],
     training_step: Callable[[Network, Network, float], Network],
     corpus: str | None = None,
+    temperature: float = 1.0,
+    top_p: float = 1.0,
+    seed: int = 0,
 ) -> None:
     training, held_out = texts_of(console, corpus, count_symbols)
     symbols = vocabulary(training + held_out)
@@ -65,9 +70,13 @@ def demo(
     def loss_on(network: Network, windows: Windows) -> float:
         return batch_loss(logits_of(network, windows[:, :-1].tolist()), windows[:, -1].tolist())
 
+    def gradients_on(network: Network, batch: Windows) -> Network:
+        return as_arrays(backpropagate(network, batch[:, :-1].tolist(), batch[:, -1].tolist()))
+
     def learn(network: Network, batch: Windows, rate: float) -> Network:
-        gradients = backpropagate(network, batch[:, :-1].tolist(), batch[:, -1].tolist())
-        return as_arrays(training_step(network, as_arrays(gradients), rate))
+        return as_arrays(training_step(network, gradients_on(network, batch), rate))
+
+    check_gradients(console, random_network(5, 3, 2, 4, 0), loss_on, gradients_on)
 
     history = train(
         random_network(len(symbols), CONTEXT_LENGTH, DIMENSION, HIDDEN_SIZE, 0), seen, learn
@@ -79,10 +88,10 @@ def demo(
     longest = tables[CONTEXT_LENGTH]
     counted_loss = ngram_loss(longest, CONTEXT_LENGTH, held_out)
     scores = {f"counted, context {CONTEXT_LENGTH}": math.exp(counted_loss)}
-    for length, table in tables.items():
+    for length, counts in tables.items():
         same_steps = held_out[CONTEXT_LENGTH - length :]
         scores[f"add-one, context {length}"] = smoothed_perplexity(
-            table, length, same_steps, len(symbols), 1.0
+            counts, length, same_steps, len(symbols), 1.0
         )
     scores[f"Kneser-Ney, context {CONTEXT_LENGTH}"] = held_out_perplexity(
         kneser_ney_tables(training, CONTEXT_LENGTH), held_out, len(symbols)
@@ -98,13 +107,60 @@ def demo(
     console.print(heading("Held-out perplexity", caption))
     console.print(bars(scores, scores.values(), digits=2))
 
-    text = held_out[:CONTEXT_LENGTH]
-    for u in uniform_draws(0, SAMPLE_LENGTH):
-        context = [symbols.index(symbol) for symbol in text[-CONTEXT_LENGTH:]]
-        probabilities = softmax(logits_of(network, [context])[0])
-        # pick takes whole counts of at least 1.
-        text += pick({s: 1 + int(p * 1e9) for s, p in zip(symbols, probabilities)}, u)
-    draw_sample(console, text)
+    @cache
+    def logits_after(*context: int) -> Array:
+        row: Array = logits_of(network, [list(context)])[0]
+        return row
+
+    def model(ids: list[int]) -> Array:
+        padded = [0] * (CONTEXT_LENGTH - 1) + ids  # only for the first rows, which go unused
+        return np.array([logits_after(*padded[t : t + CONTEXT_LENGTH]) for t in range(len(ids))])
+
+    random = Random(seed)
+    draws = [random.random() for _ in range(SAMPLE_LENGTH)]
+    prompt, p = unseen[0, :-1].tolist(), top_p if top_p < 1 else None
+    ids = generate(model, prompt, draws, SAMPLE_LENGTH, temperature=temperature, p=p)
+    settings = f"--temperature {temperature:g} --top-p {top_p:g} --seed {seed}"
+    draw_sample(console, "".join(symbols[id] for id in ids), settings)
+
+
+def check_gradients(
+    console: Console,
+    shaped_like: Network,
+    loss_on: Callable[[Network, Windows], float],
+    gradients_on: Callable[[Network, Windows], Network],
+) -> None:
+    """Set backpropagation against finite differences, for every number of a small network."""
+    rng = np.random.default_rng(0)
+    # An untrained network's zero biases and small weights would hide a wrong slope.
+    network = {name: rng.normal(scale=0.7, size=array.shape) for name, array in shaped_like.items()}
+    vocab_size, dimension = network["embeddings"].shape
+    batch = rng.integers(vocab_size, size=(6, len(network["hidden_weights"]) // dimension + 1))
+    gradients = gradients_on(network, batch)
+
+    rows, wrong = [], []
+    for name, array in network.items():
+        nudges = NUDGE * np.eye(array.size).reshape(-1, *array.shape)
+        above = np.array([loss_on(network | {name: array + nudge}, batch) for nudge in nudges])
+        below = np.array([loss_on(network | {name: array - nudge}, batch) for nudge in nudges])
+        computed, measured = gradients[name].ravel(), (above - below) / (2 * NUDGE)
+        gaps = abs(computed - measured)
+        worst = gaps.argmax()
+        rows.append((name, f"{computed[worst]:z.6f}", f"{measured[worst]:z.6f}"))
+        if not gaps[worst] < WIDEST_GAP:
+            wrong.append(name)
+    verdict = (
+        f"They disagree for {', '.join(wrong)}, so training will suffer. `grade` can say why."
+        if wrong
+        else f"They all agree to within {WIDEST_GAP:f}."
+    )
+    caption = (
+        f"Each of the {sum(array.size for array in network.values())} numbers of a small network "
+        f"is nudged up and down by {NUDGE:.5f} to measure its slope. For each array, this is the "
+        f"slope on which the two methods differ most. {verdict}"
+    )
+    console.print(heading("A gradient check", caption))
+    console.print(table(["array", "backpropagation", "finite differences"], rows))
 
 
 def texts_of(
@@ -171,10 +227,10 @@ def draw_losses(
     console.print(curves(series, "steps", "loss in nats"))
 
 
-def draw_sample(console: Console, text: str) -> None:
+def draw_sample(console: Console, text: str, settings: str) -> None:
     caption = (
         f"It starts from {CONTEXT_LENGTH} held-out symbols, and only ever sees the last "
-        f"{CONTEXT_LENGTH}."
+        f"{CONTEXT_LENGTH}. The loop of lesson 12 chooses each symbol, with {settings}."
     )
     if UNKNOWN in text:
         caption += f" {escaped(UNKNOWN)} stands for any symbol that is rare or new."

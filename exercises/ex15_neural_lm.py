@@ -1,73 +1,266 @@
 """Lesson 15: A neural language model
 
 To a table of counts, "the cat" and "the dog" are strangers: what it learns
-about one says nothing about the other. In 2003, Bengio, Ducharme, Vincent and
-Jauvin published a way out, "A Neural Probabilistic Language Model". Give each
-token an embedding, as in lesson 10, and compute the logits from the embeddings
-of the whole context. Tokens that behave alike come to have like embeddings, so
-a context that was never seen can borrow from its neighbours.
+about one says nothing about the other. That is why the curse of dimensionality
+in lesson 9 bites so hard. In 2003, Bengio, Ducharme, Vincent and Jauvin
+published a way out. Give each token an embedding, as in lesson 10, and compute
+the logits from the embeddings of the whole context. Tokens that behave alike
+come to have like embeddings, so a context that was never seen can borrow from
+its neighbours.
 
-Here is their network, without its optional shortcut from inputs to logits. It
-reads a batch of B contexts at once, each of n tokens, and every array below
-has a row for each context. An embedding has d numbers, the hidden layer has H
+You will write their network, without its optional shortcut from inputs to
+logits, and then the method that trains it and every model after it. The
+sections follow the exercises, so you can solve each as you reach it.
+
+The forward pass
+----------------
+
+The network reads a batch of B contexts at once, each of n tokens, and every
+array that it computes has a row for each context. An embedding has d numbers,
 and the vocabulary has V tokens.
 
-    inputs = the n embeddings, side by side            (B, n * d)
-    sums   = inputs @ hidden_weights + hidden_bias     (B, H)
-    hidden = tanh(sums)                                (B, H)
-    logits = hidden @ output_weights + output_bias     (B, V)
-    loss   = mean of -log P(the token that came next)
+A network can only do arithmetic, so first each id is replaced by its
+embedding. A context's n embeddings are laid side by side, oldest first, in one
+row of `inputs`. This is `embed_contexts`:
 
-A line of the form y = x @ weights + bias is called a linear layer. Between the
-two, tanh bends each number into the range from -1 to 1.
+    id   embedding        context   row of inputs
+    0    [1, 2]           [2, 0]    [5, 6, 1, 2]
+    1    [3, 4]           [0, 1]    [1, 2, 3, 4]
+    2    [5, 6]
 
-Training is the gradient descent of lesson 11, so it needs the slope of the
-loss for every number in the network. Write d_x for the slopes of an array x.
-It has the shape of x, and says how fast the loss rises as each entry rises.
-Backpropagation finds them all by going through the lines above from last to
-first. It needs one rule, the chain rule of calculus: if x moves y, and y moves
-the loss, multiply the two rates; if x acts by several routes, add them up.
+In numpy, `a[[2, 0, 2]]` picks out rows 2, 0 and 2, and `a.reshape(rows, -1)`
+deals the same numbers, in the same order, into that many rows. Lesson 0 has
+practice with both.
 
-The loss. As in lesson 11, a row of d_logits is the probabilities, less 1 for
-the token that came. The loss is a mean, so all of it is divided by B.
+Next comes a linear layer, which turns a row x of I numbers into a row y of J.
+Each output is a weighted sum of all the inputs, plus a number of its own, the
+bias. For row b of the batch:
 
-A linear layer. y[b, j] is bias[j] plus the sum of x[b, i] * weights[i, j] over
-all i. So it rises with x[b, i] at the rate weights[i, j], with weights[i, j]
-at the rate x[b, i], and with bias[j] at the rate 1. Adding up the routes:
+    y[b, j] = sum(x[b, i] * weights[i, j] for i in range(I)) + bias[j]      (1)
 
-    d_x[b, i]       = sum over j of d_y[b, j] * weights[i, j]
-    d_weights[i, j] = sum over b of d_y[b, j] * x[b, i]
-    d_bias[j]       = sum over b of d_y[b, j]
+That sum is just what a matrix product computes. Our network has two such
+layers. The first makes H sums, and tanh bends each of them. Tanh is an
+S-shaped curve: it is 0 at 0, 0.462 at 0.5 and 0.995 at 3, it never passes 1,
+and tanh(-s) is -tanh(s). The second layer turns the H hidden numbers into V
+logits. This is `hidden_and_logits`:
 
-The tanh. Where its output is h, it rises at the rate 1 - h * h.
+    sums = inputs @ hidden_weights + hidden_bias      (2)
 
-The embeddings. Each was copied into the inputs wherever its token stood, so
-its slope is the sum of the slopes of all those copies.
+    hidden = tanh(sums)      (3)
 
-Follow `tiny_network()` on the context [0, 1], when token 1 comes next. Read
-down the left side, and then up the right.
+    logits = hidden @ output_weights + output_bias      (4)
+
+Linear layers with a bend between them make a multilayer perceptron, or MLP.
+The bend is called the activation function, and the numbers that training
+adjusts, here five arrays, are the parameters.
+
+Predict: Leave out tanh, and make H a million. Can the network now learn
+anything that a single linear layer cannot?
+
+Answer: No. A weighted sum of weighted sums is just another weighted sum, so
+the two layers collapse into one. Each token would add its own fixed amount to
+each logit, whatever stood next to it. Only the bend lets the network respond
+to a combination, such as "t" followed by "h".
+
+Last, `batch_loss` is the cross-entropy of lesson 11. With p for the softmax of
+each row of logits, it is the mean surprise at the targets, the tokens that
+really came next:
+
+    loss = mean(-log(p[b, targets[b]]) for b in range(B))      (5)
+
+The chain rule
+--------------
+
+Gradient descent needs the slope of the loss for every parameter: how fast the
+loss rises as that one number rises, with all the others held still. This is a
+partial derivative, written d(loss) / d(x). In code we call it `d_x`. For an
+array x, `d_x` has a slope for each entry, so it always has the shape of x. All
+the slopes together are the gradient.
+
+A hidden weight is several steps from the loss, but one rule of calculus spans
+any distance. Suppose that y rises 3 times as fast as x, and the loss 2 times
+as fast as y. Then the loss rises 6 times as fast as x. Rates multiply:
+
+    d(loss) / d(x) = (d(loss) / d(y)) * (d(y) / d(x))      (6)
+
+If x moves several numbers y[j], each is a route to the loss, and routes add:
+
+    d(loss) / d(x) = sum(
+        (d(loss) / d(y[j])) * (d(y[j]) / d(x)) for j in range(J))      (7)
+
+This is the chain rule of calculus, which shares only its name with that of
+lesson 5. It says that a step can work out the slopes of what went into it from
+the slopes of what came out, knowing nothing of the rest of the network. So
+start at the loss, and hand the slopes back from each step to the one before.
+That is backpropagation, or the backward pass.
+
+       contexts (B, n)                d_embeddings (V, d)
+       |                              ^
+       v                              |
+    +------------+   contexts      +--------------------+
+    | look up    |---------------->| embedding_backward |
+    +------------+                 +--------------------+
+       |                              ^
+       | inputs (B, n * d)            | d_inputs
+       v                              |
+    +------------+   inputs        +--------------------+
+    | linear     |---------------->| linear_backward    |--> d_weights,
+    +------------+                 +--------------------+    d_bias
+       |                              ^
+       | sums (B, H)                  | d_sums
+       v                              |
+    +------------+   hidden        +--------------------+
+    | tanh       |---------------->| tanh_backward      |
+    +------------+                 +--------------------+
+       |                              ^
+       | hidden (B, H)                | d_hidden
+       v                              |
+    +------------+   hidden        +--------------------+
+    | linear     |---------------->| linear_backward    |--> d_weights,
+    +------------+                 +--------------------+    d_bias
+       |                              ^
+       | logits (B, V)                | d_logits
+       v                              |
+    +------------+   logits        +--------------------+
+    | batch_loss |---------------->| loss_backward      |
+    +------------+                 +--------------------+
+    Figure: values go down the left, and slopes come up the right.
+
+The arrows across show what each step must keep from the forward pass.
+
+Back through the loss
+---------------------
+
+You met this slope in lesson 11. Raising a logit raises its row's surprise at
+the rate of its probability, less 1 if it is the target's. The loss is a mean,
+so each row counts for 1 / B. With `came[b, j]` for 1 where j is row b's target
+and 0 elsewhere, `loss_backward` is:
+
+    d(loss) / d(logits[b, j]) = (p[b, j] - came[b, j]) / B      (8)
+
+Back through a linear layer
+---------------------------
+
+Read the rates off (1). The output y[b, j] rises with x[b, i] at the rate
+weights[i, j], with weights[i, j] at the rate x[b, i], and with bias[j] at the
+rate 1. Now count the routes. An input feeds all J outputs of its own row. A
+weight or a bias feeds one column, but in all B rows. So by (7):
+
+    d(loss) / d(x[b, i]) = sum(
+        (d(loss) / d(y[b, j])) * weights[i, j] for j in range(J))      (9)
+
+    d(loss) / d(weights[i, j]) = sum(
+        (d(loss) / d(y[b, j])) * x[b, i] for b in range(B))      (10)
+
+    d(loss) / d(bias[j]) = sum(d(loss) / d(y[b, j]) for b in range(B))      (11)
+
+Loops over these pass the checks of `linear_backward`, but the demo needs the
+speed of `@`. Let the shapes guide you. A product of shapes (K, L) and (L, M)
+has the shape (K, M): it sums over the size in the middle, which disappears.
+And `a.T` swaps the two axes of a. So find the size that must disappear, and
+turn the arrays until it is in the middle.
+
+    wanted               made from                        summed over
+    d_x        (B, I)    d_y (B, J) and weights (I, J)    J
+    d_weights  (I, J)    d_y (B, J) and x (B, I)          B
+    d_bias     (J,)      d_y (B, J)                       B
+
+Try your own code with B, I and J all different. Then a wrong product raises an
+error, where square arrays would give wrong numbers in silence.
+
+Back through tanh and the embeddings
+------------------------------------
+
+Each sum moves one hidden number, so `tanh_backward` has a single route, and
+(6) is enough. The rate of tanh can be had from its output alone:
+
+    d(hidden) / d(sums) = 1 - hidden ** 2      (12)
+
+Predict: A sum is 3, so its hidden number is 0.995, and that is badly wrong for
+this context. Will the weights that made the sum be corrected quickly?
+
+Answer: No. By (12) the slope is multiplied by 0.01 on its way back. The curve
+is nearly flat there, so a small change to the sum changes almost nothing. The
+unit is saturated, and its gradient vanishes. This is why `random_network`
+starts with small weights.
+
+The look-up did no arithmetic: it copied each embedding to wherever its token
+stood. Every copy is a route with the rate 1, so in `embedding_backward` a
+token collects the slopes of all its copies. In the first table, token 0 gets
+the last two slopes of the first row plus the first two of the second.
+
+The whole way, in numbers
+-------------------------
+
+`backpropagate` joins the steps as in the figure. Follow `tiny_network()` on
+the context [0, 1], when token 1 comes next. Its hidden layer has the weights
+0.5 and 0.25 and the bias -0.5, and its output weights are 1 and -1. Read down
+the left side, and then up the right.
 
     inputs   1      2        d_inputs   0.563   0.282   times 0.5, and 0.25
     sums     0.5             d_sums     1.126           times 1 - 0.462 ** 2
     hidden   0.462           d_hidden   1.432           0.716 * 1 - 0.716 * -1
     logits   0.462 -0.462    d_logits   0.716  -0.716   0.716, and 0.284 - 1
-    P        0.716  0.284
-    loss     1.259
+    p        0.716  0.284
+    loss     1.258
 
-You can test any slope by finite differences. Raise one number by 1e-6, then
-lower it by 1e-6, and divide the gap between the two losses by 2e-6. That is
-too rough for the checks and too slow for training: it runs the network twice
-for each number, where backpropagation goes forward once and back once.
+A wrong gradient raises no error, and often still lowers the loss a little. So
+test it by finite differences: nudge one parameter up and down by a small h,
+and see how far the loss moves.
 
-Each training step uses a new random batch instead of the whole text, which is
-called stochastic gradient descent. The demo takes thousands of such steps with
-your functions. Loops pass the checks, but the demo needs the speed of @. In
-numpy, x.T swaps rows with columns, x.reshape(rows, -1) deals the same numbers
-into that many rows, and x[[2, 0, 2]] picks out rows 2, 0 and 2.
+    slope = (loss(x + h) - loss(x - h)) / (2 * h)      (13)
+
+Above, the hidden bias should have the same slope as the sum, 1.126. Raise the
+bias by 0.01 and the loss is 1.26968. Lower it by 0.01 and the loss is 1.24716.
+The gap is 0.02252, and divided by 0.02 that is 1.126. The demo makes this
+gradient check on your functions, for every parameter of a small network.
+
+Finite differences are too rough for the checks and far too slow for training.
+They run the network twice for each parameter, where backpropagation goes
+forward once and back once for all of them.
+
+Training
+--------
+
+`training_step` moves every parameter theta against its slope, as in lesson 11:
+
+    theta[new] = theta[old] - learning_rate * (d(loss) / d(theta))      (14)
+
+Each step uses a new random batch instead of the whole text. Its gradient is
+only an estimate, but a cheap one, and the errors tend to cancel over many
+steps. This is stochastic gradient descent, or SGD.
+
+The demo takes thousands of such steps with your functions. Then the network
+writes, through your `generate` from lesson 12:
+
+    grade demo 15 --temperature 0.7 --top-p 0.9 --seed 1
 
 A network this small need not beat a well-smoothed table, and the demo puts it
 next to the one of lesson 14. What sets it apart is how it grows: it can take a
-longer context or more layers, and be trained in just the same way.
+longer context or more layers, and be trained in just the same way. Lesson 16
+gives it a better way to read its context, and in lesson 19 you make the
+backward pass assemble itself.
+
+Summary
+-------
+
+- An MLP is linear layers with an activation function between them. On
+  embeddings, it lets similar contexts share what is learned.
+- By the chain rule, rates multiply along a route, and routes add up.
+- Backpropagation applies it to each step, last to first, and finds the whole
+  gradient in one backward pass. An array's slopes have that array's shape.
+- A gradient check by finite differences tests it, using only the forward pass.
+- Stochastic gradient descent takes each step on a small random batch.
+
+Read next
+---------
+
+- Bengio, Ducharme, Vincent and Jauvin, 2003, "A Neural Probabilistic Language
+  Model". This network, on words, set against the best tables of its day.
+- Rumelhart, Hinton and Williams, 1986, "Learning representations by
+  back-propagating errors". The four pages that made the method known.
+- Nielsen, 2015, "Neural Networks and Deep Learning". Chapter 2 derives
+  backpropagation slowly, with pictures.
 
 Questions to think about:
 
@@ -146,7 +339,7 @@ def embed_contexts(embeddings: Array, contexts: Contexts) -> Array:
 
 
 def hidden_and_logits(network: Network, inputs: Array) -> tuple[Array, Array]:
-    """Run the two layers, and return `hidden` and `logits`, in that order.
+    """Return `hidden` and `logits` of formulas (2) to (4), in that order.
 
     `network` has the five arrays of `random_network`, and `inputs` has shape
     (B, n * d). `hidden` is the first linear layer after tanh, shape (B, H).
@@ -253,7 +446,7 @@ def backpropagate(network: Network, contexts: Contexts, targets: list[int]) -> N
 
 
 def training_step(network: Network, gradients: Network, learning_rate: float) -> Network:
-    """Return a new network: each array less `learning_rate` times its slopes.
+    """Return a new network, after the step of gradient descent in (14).
 
     `gradients` has the keys and shapes of `network`, though perhaps not in the
     same order, and `learning_rate` is above 0. All five arrays are updated.

@@ -134,10 +134,13 @@ embed_contexts = Exercise(
     ],
     tolerance=NEAR_ZERO,
     hints=[
-        "There is no arithmetic here. Each id picks a row, and a context's rows are joined end "
-        "to end.",
-        "Indexing the embeddings with all the ids at once gives the shape (B, n, d). The numbers "
-        "are then in the right order already.",
+        "Where in the result does the embedding of contexts[b][1] begin? Follow the lesson's "
+        "first table.",
+        "There is no arithmetic here. Each id picks a row, and a context's rows are joined end to "
+        "end.",
+        "Look up indexing by an array of integers, and reshape.",
+        "Indexing the embeddings with a (B, n) array of ids gives the shape (B, n, d). The "
+        "numbers are then in the right order already.",
     ],
 )
 check_many_decimals(embed_contexts, position=0)
@@ -218,8 +221,13 @@ hidden_and_logits = Exercise(
     ],
     tolerance=NEAR_ZERO,
     hints=[
-        "Each layer is a matrix product plus a bias. numpy adds a bias to every row by itself.",
-        "Only the first layer goes through tanh, after its bias is added. numpy has a tanh.",
+        "Print the shape of each array in the network. Which weights fit the inputs, and which "
+        "fit the hidden layer?",
+        "Each layer is a matrix product plus a bias. Only the first goes through tanh, after its "
+        "bias is added.",
+        "Use @ for the products, and np.tanh, which takes a whole array and never overflows.",
+        "(B, n * d) times (n * d, H) gives (B, H), and broadcasting adds a bias of shape (H,) to "
+        "every row. The second layer goes from (B, H) to (B, V) in the same way.",
     ],
 )
 
@@ -309,8 +317,13 @@ batch_loss = Exercise(
     ],
     tolerance=NEAR_ZERO,
     hints=[
-        "Each row gives one number to the mean: the log probability in its target's column.",
+        "Of the B * V probabilities, how many does the loss use, and which?",
+        "Each row gives one number to the mean: the log probability in its target's column. "
         "Lesson 10 has a function that gives log probabilities without underflow.",
+        "Indexing with two lists, as in a[[0, 1], [2, 0]], picks a[0, 2] and a[1, 0]. np.arange "
+        "makes the row numbers.",
+        "Go from log probabilities of shape (B, V), to the B that you pick, to one number. Mind "
+        "its sign.",
     ],
 )
 
@@ -378,8 +391,13 @@ loss_backward = Exercise(
     ],
     tolerance=NEAR_ZERO,
     hints=[
-        "Start from the probabilities. In each row, just one entry differs from them.",
-        "Test yourself: every row adds up to 0, and only its target's entry can be negative.",
+        "If the target's logit rises, does the loss rise or fall? And if another logit rises?",
+        "By formula (8), start from the probabilities. In each row, just one entry differs from "
+        "them before you divide.",
+        "The indexing that picked the targets in batch_loss also works on the left of -=. Use it "
+        "on an array of your own, not on the argument.",
+        "The shape stays (B, V), and B is the number of targets. Test yourself: every row adds up "
+        "to 0, and only its target's entry can be negative.",
     ],
 )
 
@@ -463,9 +481,13 @@ linear_backward = Exercise(
     ],
     tolerance=NEAR_ZERO,
     hints=[
-        "Two of the lesson's three sums are matrix products, each with one matrix transposed.",
-        "Let the shapes guide you. There is only one way to make (B, I) from (B, J) and (I, J), "
-        "and only one to make (I, J) from (B, I) and (B, J).",
+        "In each of the formulas (9) to (11), which index is summed over? That size must be "
+        "missing from the result.",
+        "Two of the three sums are matrix products, each with one matrix transposed. The third "
+        "has nothing to multiply.",
+        "You need @, the transpose .T, and sum with an axis.",
+        "(B, I) comes from (B, J) times (J, I), and (I, J) from (I, B) times (B, J). Summing away "
+        "axis 0 of (B, J) leaves (J,).",
     ],
 )
 check_many_decimals(linear_backward, position=2)
@@ -536,9 +558,11 @@ tanh_backward = Exercise(
     ],
     tolerance=NEAR_ZERO,
     hints=[
-        "Each sum moves just one hidden number, so there is nothing to add up.",
+        "How many hidden numbers does one sum move? So is there anything to add up?",
         "The chain rule multiplies two rates: how fast tanh rises there, and how fast the loss "
         "rises with its output.",
+        "Formula (12) gives the first rate from `hidden` as it is, so do not call tanh again. All "
+        "shapes are (B, H): multiply entry by entry with *, not with @.",
     ],
 )
 check_many_decimals(tanh_backward, position=1)
@@ -624,9 +648,14 @@ embedding_backward = Exercise(
     ],
     tolerance=NEAR_ZERO,
     hints=[
-        "Cut each row of d_inputs into n pieces of d numbers. Each piece belongs to one id.",
-        "Start from zeros, and add each piece to its token's row. A loop does that safely; for "
-        "speed, look up numpy's add.at.",
+        "In the example, why does token 0 get 5? Find its copies in the contexts, and the slopes "
+        "in the same places.",
+        "Cut each row of d_inputs into n pieces of d numbers. Each piece belongs to one id, and "
+        "is added to that id's row in a table of zeros.",
+        "A loop does that safely. For speed, look up np.add.at: a[ids] += pieces would count a "
+        "repeated id only once.",
+        "Flatten the contexts into B * n ids, and reshape d_inputs to (B * n, d). Piece k then "
+        "belongs to id k.",
     ],
 )
 check_many_decimals(embedding_backward, position=2)
@@ -705,10 +734,14 @@ backpropagate = Exercise(
     ],
     tolerance=NEAR_ZERO,
     hints=[
+        "In the lesson's figure, which arrays cross from left to right? You need them before you "
+        "can go back.",
         "Your earlier functions do all the arithmetic. Go forward first, and keep the inputs and "
-        "the hidden layer: the way back needs both.",
+        "the hidden layer. The loss itself is not needed.",
         "Go back through the loss, the output layer, tanh, the hidden layer and the embeddings. "
         "Each takes the slopes that the one before it returned.",
+        "linear_backward is called twice, each time with what went into that layer. Its first "
+        "result travels on, and the other two go into your dict.",
     ],
 )
 
@@ -805,9 +838,11 @@ training_step = Exercise(
     ],
     tolerance=NEAR_ZERO,
     hints=[
-        "This is the update of lesson 11, once for each of the five arrays.",
-        "Build a new dict of new arrays. A copy of a dict still holds the same arrays, and -= "
-        "would change them.",
+        "A slope is positive. Should its parameter go up or down, to lower the loss?",
+        "This is the update of lesson 11, once for each of the five arrays. Pair each with its "
+        "slopes by name.",
+        "Build a new dict of new arrays, say by a comprehension over items(). A copy of a dict "
+        "still holds the same arrays, and -= would change them.",
     ],
 )
 check_many_decimals(training_step, position=0)

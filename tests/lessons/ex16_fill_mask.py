@@ -72,10 +72,12 @@ embed_tokens = Exercise(
     ],
     tolerance=NEAR_ZERO,
     hints=[
+        "The same token stands in two places. What do its two rows share, and what differs?",
         "Each row of the result is the sum of two rows: one chosen by what the token is, and one "
         "by where it stands.",
         "Indexing an array with a list of ids picks those rows, in that order. The positions are "
         "consecutive, so a slice picks them.",
+        "Both parts must have the shape (T, d), so the slice begins at `start` and is T long.",
     ],
 )
 check_many_decimals(embed_tokens, position=1)
@@ -121,8 +123,11 @@ linear = Exercise(
     fresh=lambda rng, size: rows_and_layer(rng, 1 + size // 3, 2 + size // 4, 2 + size // 3),
     tolerance=NEAR_ZERO,
     hints=[
-        "This is the product of lesson 10, for several rows at once: each row meets each column.",
-        "Shapes (T, in) and (in, out) already fit. numpy adds a bias of shape (out,) to every row.",
+        "In the example, which numbers make 31.5?",
+        "This is the layer of lesson 15: each row of x meets each column of the weight in a dot "
+        "product.",
+        "Shapes (T, in) and (in, out) already fit for @. Broadcasting adds a bias of shape (out,) "
+        "to every row.",
     ],
 )
 check_many_decimals(linear, position=0)
@@ -186,9 +191,13 @@ layer_norm = Exercise(
     ],
     tolerance=LAYERED,
     hints=[
-        "Work the example: the mean is 4, the variance 9, and the root of 9 + 16 is 5.",
-        "As in softmax, reduce along the last axis and keep it. The gain and the bias come last, "
+        "Work the example: the mean is 4 and the variance 9. How does 1 become -0.6?",
+        "First centre each row, then divide it by its spread. The gain and the bias come last, "
         "and have one entry for each column.",
+        "Look up the arguments axis and keepdims of mean. Use np.sqrt here, since each row has "
+        "its own root.",
+        "The means and the variances should have the shape (T, 1), which broadcasts along each "
+        "row. The gain and the bias, of shape (d,), broadcast down the columns.",
     ],
 )
 
@@ -260,7 +269,10 @@ gelu = Exercise(
     ],
     tolerance=NEAR_ZERO,
     hints=[
-        "The provided erf takes a whole array, which math.erf does not.",
+        "In formula (4), what does the factor after x come to for a large x, and for a very "
+        "negative one?",
+        "The provided erf takes a whole array, which math.erf does not, so you need no loop. Take "
+        "the root of 2 with math.sqrt.",
         "At x = 1 the factor after x should be 0.8413. If you get 0.9214, look at what erf is "
         "given.",
     ],
@@ -343,11 +355,15 @@ attention_weights = Exercise(
     ],
     tolerance=NEAR_ZERO,
     hints=[
-        "Start with one head: a table of dot products with a row for each query and a column for "
-        "each key, scaled, then softmax along each row.",
-        "After split_heads, one product of arrays makes that table for every head, once the "
-        "keys' last two axes are swapped.",
-        "The mask acts on the scores, before softmax, so that the weights left still add up to 1.",
+        "Start with one head and no mask. Which matrix product gives a table with a row for each "
+        "query and a column for each key?",
+        "Scale that table, hide what the mask forbids, and take softmax along each row. The mask "
+        "comes before softmax, so that the weights left still add up to 1.",
+        "After split_heads, one @ makes the table for every head, once swapaxes has turned the "
+        "keys. np.where and -np.inf do the hiding, and your softmax from lesson 10 works along "
+        "the last axis.",
+        "With w = d / heads, (heads, T, w) times (heads, w, S) gives (heads, T, S). A mask of "
+        "shape (T, S) broadcasts over the heads. Test for it with `is not None`.",
     ],
 )
 
@@ -443,10 +459,14 @@ mix_values = Exercise(
     fresh=weights_and_values,
     tolerance=NEAR_ZERO,
     hints=[
-        "The number of heads is the length of the first axis of the weights. For one head, all "
-        "the weighted averages are one matrix product.",
-        "That leaves shape (heads, T, d / heads). Row t of the result is row t of the first head, "
-        "then row t of the second; a reshape alone does not give that order.",
+        "In the example, which weights and which values make the 5.0? And where can you read off "
+        "the number of heads?",
+        "For one head, all the weighted averages of formula (7) are one matrix product: its "
+        "weights times its columns of the values.",
+        "split_heads cuts the values, and @ handles all heads at once. To join them, look up "
+        "np.concatenate and its axis.",
+        "(heads, T, S) times (heads, S, w) gives (heads, T, w). Row t of the result is row t of "
+        "the first head, then row t of the second; a reshape alone does not give that order.",
     ],
 )
 check_many_decimals(mix_values, position=1)
@@ -527,9 +547,11 @@ self_attention = Exercise(
     ],
     tolerance=LAYERED,
     hints=[
-        "You have every piece: four linear layers, the attention weights and the mixing.",
+        "Each box in the lesson's figure is a function that you have written. Which one?",
         "Queries, keys and values all come from the same x. The first two decide the weights, and "
         "only the values are mixed.",
+        "Call linear four times, and attention_weights and mix_values once each. Only the weights "
+        "are (heads, T, T); all else is (T, d). Pass the mask on.",
     ],
 )
 
@@ -604,9 +626,14 @@ encoder_block = Exercise(
     fresh=parts.block_case,
     tolerance=LAYERED,
     hints=[
-        "Both halves have one pattern: compute something from x, add x to it, normalise the sum.",
+        "In the lesson's figure, which two arrays meet at each sum?",
+        "Both halves have one pattern: compute something from the input, add the input to it, "
+        "normalise the sum.",
+        "In formulas (9) and (10), attention is your self_attention, expand and contract are "
+        "calls of linear, and the norms are calls of layer_norm, each with its entry of the "
+        "block.",
         "The second half starts from the normalised result of the first, both for what it "
-        "computes and for what it adds.",
+        "computes and for what it adds. Only between expand and contract is the shape not (T, d).",
     ],
 )
 
@@ -685,9 +712,12 @@ masked_word_head = Exercise(
     fresh=rows_and_head,
     tolerance=LAYERED,
     hints=[
-        "The first three steps keep the shape (T, d), and nothing is added back as in a block.",
-        "The embeddings have a row for each token, but a matrix product wants a column for each "
-        "result. Transposing an array copies nothing.",
+        "Which of your functions does each name in formula (11) stand for? Read it from the "
+        "inside out.",
+        "Those three steps keep the shape (T, d), and nothing is added back as in a block. "
+        "Formula (12) is then one matrix product and a bias.",
+        "The embeddings have a row for each token, but the product needs (T, d) times (d, V). "
+        "Transposing with .T copies nothing.",
     ],
 )
 
@@ -741,9 +771,12 @@ bert_logits = Exercise(
     fresh=text_and_bert,
     tolerance=LAYERED,
     hints=[
-        "Three embeddings are added up, and their sum is normalised before the first block.",
-        "Each block takes the result of the one before. The head uses the same token embeddings "
-        "as the first step.",
+        "Look at the lesson's first figure. Which function is each box, and which entries of the "
+        "model does it need?",
+        "Three embeddings are added up, and their sum is normalised before the first block. "
+        "embed_tokens gives two of them, and the third broadcasts over the rows.",
+        "Keep one x of shape (T, d), and let a loop over the blocks replace it each time. The "
+        "head uses the same token embeddings as the first step.",
     ],
 )
 

@@ -47,6 +47,9 @@ causal_mask = Exercise(
         "columns may it see?",
         "Comparing a row of numbers with a column of numbers gives a whole table of booleans. "
         "Floats such as 1.0 and 0.0 are no substitute: numpy cannot negate them with ~.",
+        "np.arange makes the numbers, and indexing with [:, np.newaxis] turns them into a column.",
+        "The keys' positions have the shape (earlier + length,), and the queries' (length, 1). "
+        "The queries' begin at `earlier`.",
     ],
 )
 
@@ -110,7 +113,10 @@ tanh_gelu = Exercise(
     ],
     tolerance=NEAR_ZERO,
     hints=[
-        "np.tanh takes a whole array, and does not overflow as a formula with exp would.",
+        "What should come out for a large x, and for a very negative one? Use that to test "
+        "yourself.",
+        "np.tanh takes a whole array, and does not overflow as a formula with exp would. Take the "
+        "constant from math.sqrt and math.pi. For speed, cube by multiplying.",
         "At x = 1, tanh should be given 0.8336. Check that the root multiplies both terms.",
     ],
 )
@@ -159,8 +165,12 @@ feed_forward = Exercise(
     fresh=rows_and_feed_forward,
     tolerance=LAYERED,
     hints=[
-        "Read the formula from the inside out: the norm, a layer, GELU, a layer.",
-        "Keep the normalised rows under a name of their own. The sum needs x as it came in.",
+        "In the lesson's figure, which rows reach the second sum: the normalised ones, or those "
+        "that came in?",
+        "Read formula (4) from the inside out: the norm, a layer, GELU, a layer. You have "
+        "layer_norm and linear from lesson 16.",
+        "Keep the normalised rows under a name of their own. The sum needs x as it came in, and "
+        "+= would change the caller's array.",
     ],
 )
 
@@ -226,10 +236,11 @@ decoder_block = Exercise(
     edges=[Edge(FAR_BELOW, [Case(matrix([1, 3], [3, 1]), parts.self_avoiding_block(), 1)])],
     tolerance=LAYERED,
     hints=[
-        "The attention is that of lesson 16. It is given the normalised rows and a mask with a "
-        "row for each of them.",
-        "Your feed_forward already normalises its input and adds to it. Only the first half needs "
-        "a sum here.",
+        "Which part of the lesson's figure does your feed_forward cover, and what is left?",
+        "The attention is self_attention from lesson 16. It is given the normalised rows, and a "
+        "causal mask of shape (T, T).",
+        "Add its result to x as it came in, and hand that on. Your feed_forward already "
+        "normalises its input and adds to it, so only the first half needs a sum here.",
     ],
 )
 
@@ -315,8 +326,10 @@ tied_logits = Exercise(
     fresh=rows_and_last_layers,
     tolerance=LAYERED,
     hints=[
-        "This is the masked-word head without its layer, its GELU and its bias.",
-        "Rows of shape (T, d) need a matrix of shape (d, V). Transposing an array copies nothing, "
+        "In the example the norm gives [-1, 1]. How does the second token get the logit 2?",
+        "This is the masked-word head without its layer, its GELU and its bias: layer_norm, and "
+        "one matrix product.",
+        "Rows of shape (T, d) need a matrix of shape (d, V). Transposing with .T copies nothing, "
         "which matters when it holds 38 million numbers.",
     ],
 )
@@ -377,8 +390,11 @@ gpt2_forward = Exercise(
     edges=[Edge(FAR_BELOW, [Case([1, 0], self_avoiding_gpt2())])],
     tolerance=LAYERED,
     hints=[
-        "Unlike BERT, GPT-2 has no segment embedding and no norm before its first block.",
-        "Each block takes the result of the one before. Keep every row to the end.",
+        "Set the lesson's figure of GPT-2 beside your bert_logits. Which steps are gone?",
+        "GPT-2 has no segment embedding and no norm before its first block. You need "
+        "embed_tokens, decoder_block and tied_logits, which has the final norm in it.",
+        "Keep one x of shape (T, d), and let a loop over the blocks replace it each time. Keep "
+        "every row to the end.",
     ],
 )
 
@@ -475,10 +491,15 @@ cached_attention = Exercise(
     ],
     tolerance=LAYERED,
     hints=[
-        "Start from your self_attention. The queries come from the new rows only; the keys and "
-        "values are the old ones followed by the new.",
-        "Several new rows still must not see ahead among themselves. Your causal_mask takes the "
-        "number of earlier tokens for this.",
+        "Start from your self_attention. Of the queries, keys and values, which need rows for the "
+        "earlier tokens?",
+        "The queries come from the new rows only; the keys and values are the old ones followed "
+        "by the new. The old ones have been through their layers already.",
+        "np.concatenate joins them, even when the past has no rows. Several new rows still must "
+        "not see ahead among themselves: your causal_mask takes the number of earlier tokens for "
+        "this.",
+        "The queries are (T, d), the keys and values (P + T, d), and the mask (T, P + T). The "
+        "joined keys and values are also the longer past.",
     ],
 )
 
@@ -574,10 +595,13 @@ gpt2_step = Exercise(
     ],
     tolerance=LAYERED,
     hints=[
+        "Where does gpt2_forward depend on the earlier tokens? There are two places, and one is "
+        "not in a block.",
         "This is gpt2_forward with the block written out, and cached_attention in place of the "
-        "attention. Each block has its own past.",
-        "The number of rows in any past is the position of the first new token.",
-        "Collect the longer pasts in a new list as you go.",
+        "attention. The number of rows in any past is the position of the first new token.",
+        "zip pairs each block with its own past. Collect the longer pasts in a new list as you go.",
+        "For each block: normalise, attend through the cache, add the result to x, and call "
+        "feed_forward. x has only the T new rows throughout.",
     ],
 )
 
