@@ -36,8 +36,8 @@ says what followed one symbol, and how often:
 
 For a text x of T symbols, x[0] to x[T - 1], the count of the pair a, b is
 
-    count(a, b) = sum(1 if (x[t], x[t + 1]) == (a, b) else 0
-                      for t in range(T - 1))                            (1)
+    count(a, b) = sum(1 if x[t - 1] == a and x[t] == b else 0
+                      for t in range(1, T))                             (1)
 
 Predict: 15 symbols can make 15 * 15 = 225 different pairs. Our corpus is long
 enough to show 118 of them. How many do you think it shows?

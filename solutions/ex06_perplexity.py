@@ -16,11 +16,11 @@ In base 2 the unit is the bit, and in base e the nat:
 
 Cross-entropy is the mean surprise over the N steps of a text:
 
-    H = sum(-log(p[t]) for t in range(N)) / N                           (2)
+    H = -sum(log(p[t]) for t in range(N)) / N                           (2)
 
 Steps with probabilities 0.5 and 0.125 cost 1 bit and 3 bits, so 2 bits on
 average. In nats, this is the "loss" that training a language model pushes down.
-The sum is minus the log-likelihood of lesson 5, so the lowest loss and the
+The sum in (2) is the log-likelihood of lesson 5, so the lowest loss and the
 maximum likelihood are one goal. Counting has already reached it: no bigram
 model has a lower loss on the corpus than your table.
 
