@@ -63,7 +63,7 @@ class Pace:
         own = self._originals[function] = copy_of(function)
         if exercise in self.borrowed:
             redirect(function, in_place_of(own, lambda: self._ours[exercise], lambda: None))
-        else:
+        elif function.__name__ not in own.__code__.co_names:  # a recursion has no frames to spare
             redirect(function, self._timed(exercise, own))
 
     def _timed(self, exercise: Exercise, own: FunctionType) -> Callable[..., Any]:
