@@ -36,7 +36,7 @@ Next comes a linear layer, which turns a row x of I numbers into a row y of J.
 Each output is a weighted sum of all the inputs, plus a number of its own, the
 bias. For row b of the batch:
 
-    y[b, j] = sum(x[b, i] * weights[i, j] for i in range(I)) + bias[j]      (1)
+    y[b, j] = bias[j] + sum(x[b, i] * weights[i, j] for i in range(I))      (1)
 
 That sum is just what a matrix product computes. Our network has two such
 layers. The first makes H sums, and tanh bends each of them. Tanh is an

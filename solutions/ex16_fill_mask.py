@@ -272,8 +272,8 @@ lesson 10, it scores each token j by a dot product with that token's embedding:
 
     h = norm(gelu(transform(x)))      (11)
 
-    logits[t, j] = sum(
-        h[t, i] * token_embeddings[j, i] for i in range(d)) + bias[j]      (12)
+    logits[t, j] = bias[j] + sum(
+        h[t, i] * token_embeddings[j, i] for i in range(d))      (12)
 
 BERT, and how it learned
 ------------------------

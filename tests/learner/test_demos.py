@@ -123,6 +123,32 @@ def test_lesson_4_samples_with_a_seed_a_temperature_and_top_p(workspace):
     assert texts("--seed", 3)[0] == "the t sa the the og log the caw ca sa mat. don the a og sa c"
 
 
+def neural_demo(folder, *options):
+    write(folder, {"corpus.txt": (ROOT / "corpora/cat_and_dog.txt").read_text() * 10})
+    return words(grade("demo", 15, "--corpus", "corpus.txt", *options, cwd=folder).stdout)
+
+
+def test_lesson_15_samples_with_a_seed_a_temperature_and_top_p(tmp_path):
+    def text(seed, *options):
+        shown = neural_demo(tmp_path, "--reference", "--seed", seed, *options)
+        assert "They all agree" in shown
+        return shown.split(f"--seed {seed}.")[1]
+
+    assert text(1, "--temperature", 0) == text(2, "--top-p", 0.01) != text(1) != text(2)
+
+
+def test_lesson_15_finds_a_wrong_gradient_by_finite_differences(tmp_path):
+    id = "ex15_neural_lm"
+    code = (
+        "def embedding_backward(embeddings, contexts, d_inputs):\n"
+        "    slopes, ids = np.zeros(embeddings.shape), np.ravel(contexts)\n"
+        "    slopes[ids] += d_inputs.reshape(len(ids), -1)\n"  # loses repeated tokens
+        "    return slopes\n"
+    )
+    write(tmp_path, solved() | {f"{id}.py": with_code(id, code)})
+    assert "They disagree for embeddings, so" in neural_demo(tmp_path)
+
+
 def test_an_unsolved_exercise_is_named(tmp_path):
     stub = (ROOT / "exercises" / f"{GREEDY}.py").read_bytes()
     write(tmp_path, solved(*COURSE[:2]) | {f"{GREEDY}.py": stub})
