@@ -29,6 +29,7 @@ from grader.runners.here import load_here
 from grader.runtime.calls import PLAIN, Printed, nowhere
 from grader.runtime.failures import FindLine, Unusable, describe
 from grader.runtime.messages import Start
+from grader.runtime.wire import WasArray
 from grader.submission import Submission
 from grader.writing import replace_file
 
@@ -209,6 +210,8 @@ def _like_the_reference(function: Any, sample: Any) -> Callable[..., Any]:
 def _like(value: Any, sample: Any) -> Any:
     if type(value) in (int, float, str):
         return value
+    if isinstance(sample, WasArray):  # of whole numbers or booleans
+        return np.asarray(value).astype(np.array(sample).dtype) if sample else np.asarray(value)
     if isinstance(value, np.ndarray):
         return value.tolist() if isinstance(sample, list) and value.dtype.kind in "fU" else value
     if isinstance(sample, np.ndarray):
