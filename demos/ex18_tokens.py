@@ -88,8 +88,8 @@ def show_training(
     console.print()
     console.print(curves({"the corpus": (range(len(lengths)), lengths)}, "merges", "tokens"))
     console.print(
-        f"\nMerges: {len(merges):,}. They turn {lengths[0]:,} bytes into {len(ids):,} tokens, at "
-        f"{lengths[0] / len(ids):.2f} bytes a token."
+        f"\nMerges: {len(merges):,}. Bytes: {lengths[0]:,}. Tokens: {len(ids):,}. "
+        f"Bytes per token: {lengths[0] / len(ids):,.2f}."
     )
 
 
@@ -97,15 +97,15 @@ def namer(merges: Merges, decode_ids: Function) -> Callable[[int], str]:
     """Names a token by its text or, if it holds only part of a character, by its bytes."""
     pairs = {id: pair for pair, id in merges.items()}
 
-    def leaves(id: int, used: Merges) -> list[int]:
-        if id not in pairs:
-            return [id]
-        used[pairs[id]] = id
-        return [byte for part in pairs[id] for byte in leaves(part, used)]
-
     def name(id: int) -> str:
         used: Merges = {}  # given all of GPT-2's merges, a decoder would be slow for each token
-        data = leaves(id, used)
+        data, waiting = [], [id]
+        while waiting:
+            if (part := waiting.pop()) in pairs:
+                used[pairs[part]] = part
+                waiting += reversed(pairs[part])
+            else:
+                data.append(part)
         text = decode_ids([id], used)
         return visible(text) if [*text.encode()] == data else f"<{' '.join(map(str, data))}>"
 

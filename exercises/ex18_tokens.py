@@ -192,7 +192,7 @@ Merges = dict[Pair, int]
 
 
 def split_pieces(text: str) -> list[str]:
-    """Provided: return the pieces of `text` by GPT-2's rule. Joined, they give `text`.
+    """Provided: cut `text` into pieces by GPT-2's rule. Nothing is left out.
 
     >>> split_pieces("It's 42 degrees,  honestly!")
     ['It', "'s", ' 42', ' degrees', ',', ' ', ' honestly', '!']

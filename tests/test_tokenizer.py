@@ -145,7 +145,7 @@ def test_the_demo_prints_and_draws_the_tokens_with_no_download(prompt, expected,
 
 
 def test_the_demo_trains_on_the_stories_by_default():
-    assert "Merges: 500. They turn 47,318 bytes into 16,022 tokens" in demo("--reference")
+    assert "Merges: 500. Bytes: 47,318. Tokens: 16,022." in demo("--reference")
 
 
 def test_the_demo_runs_a_learners_code_on_a_corpus(tmp_path):
