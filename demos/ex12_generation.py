@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 from functools import cache
-from random import Random
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from pictures import distributions, heading, table, visible
 from rich.console import Console
+from sampling import Sampling
 from texts import busiest, commonest, require_length, training_text
 
 Array = NDArray[np.float64]
@@ -27,15 +27,19 @@ SETTINGS: dict[str, dict[str, Any]] = {
 
 def demo(
     console: Console,
+    borrow: Callable[[str], Callable[[Array, float], Array]],
     vocabulary: Callable[[str], list[str]],
     count_bigrams: Callable[[str], dict[str, dict[str, int]]],
     softmax: Callable[[Array], Array],
     apply_temperature: Callable[[Array, float], Array],
     top_k: Callable[[Array, int], Array],
-    top_p: Callable[[Array, float], Array],
     generate: Callable[..., list[int]],
     corpus: str | None = None,
+    temperature: float | None = None,
+    top_p: float | None = None,
+    seed: int = 1,
 ) -> None:
+    keep_top_p = borrow("top_p")  # here that name is the option's
     text = training_text() if corpus is None else corpus
     require_length(text)
     symbols, counts = vocabulary(text), count_bigrams(text)
@@ -56,8 +60,15 @@ def demo(
         f"temp. {COLD:g}": apply_temperature(logits, COLD),
         f"temp. {HOT:g}": apply_temperature(logits, HOT),
         f"top-k {K}": top_k(logits, K),
-        f"top-p {P}": top_p(logits, P),
+        f"top-p {P}": keep_top_p(logits, P),
     }
+    sampling, settings = Sampling(temperature, top_p, seed), dict(SETTINGS)
+    caption_of_own = ""
+    if temperature is not None or top_p is not None:
+        own = settings["yours"] = sampling.settings
+        tempered = apply_temperature(logits, own["temperature"])
+        edited["yours"] = keep_top_p(tempered, own["p"]) if "p" in own else tempered
+        caption_of_own = " The last is written with your options."
     shown = commonest(counts[context], SHOWN)
     ids = [symbols.index(symbol) for symbol in shown]
     caption = (
@@ -68,12 +79,11 @@ def demo(
     console.print(heading(f'What may follow "{visible(context)}", by setting', caption))
     console.print(distributions(shown, {name: softmax(row)[ids] for name, row in edited.items()}))
 
-    random = Random(1)
-    draws = [random.random() for _ in range(LENGTH)]
+    draws = sampling.draws(LENGTH)
     rows = [
         (name, "".join(symbols[id] for id in generate(model, [start], draws, LENGTH, **setting)))
-        for name, setting in SETTINGS.items()
+        for name, setting in settings.items()
     ]
-    caption = "The model, the start and the draws are the same for every text."
+    caption = "The model, the start and the draws are the same for every text." + caption_of_own
     console.print(heading("What each setting writes", caption))
     console.print(table(["setting", "text"], rows))

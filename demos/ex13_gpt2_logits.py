@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
+from model_text import show_tokens
 from model_weights import Array
 from models import check_prompt, load_gpt2
 from pictures import bars, escaped, heading
@@ -14,6 +15,8 @@ from grader.learner.demos import Function
 
 CORPORA = Path(__file__).parents[1] / "corpora"
 EXAMPLE = "The capital of France is"
+
+Reading = tuple[list[int], Array, list[str]]  # the ids, the last row of logits, the vocabulary
 
 
 def demo(
@@ -26,11 +29,12 @@ def demo(
 ) -> None:
     check_prompt(prompt, EXAMPLE)
     recorded = None if model else recording(prompt)
-    row, vocabulary = recorded or computed(prompt, borrow("gpt2_forward"), model)
+    ids, row, vocabulary = recorded or computed(prompt, borrow("gpt2_forward"), model)
     row = row.astype(np.float64)
     tokens, probabilities = zip(*top_tokens(row, vocabulary, 5))
     likely = np.count_nonzero(next_token_distribution(row[np.newaxis]) >= 0.001)
 
+    show_tokens(console, ids, vocabulary)
     console.print(heading("What GPT-2 expects next", f"Prompt: {escaped(prompt)}"))
     console.print(bars(tokens, probabilities))
     console.print(
@@ -44,16 +48,18 @@ def demo(
         console.print("A space belongs to the token after it: try without the one at the end.")
 
 
-def recording(prompt: str) -> tuple[Array, list[str]] | None:
-    """The last row of logits and the vocabulary, if this is a prompt that ships with the kit."""
+def recording(prompt: str) -> Reading | None:
+    """None, unless this is a prompt that ships with the kit."""
     with np.load(CORPORA / "gpt2_logits.npz") as recordings:
         prompts = recordings["prompts"].tolist()
         if prompt not in prompts:
             return None
         row = recordings["last_rows"][prompts.index(prompt)]
-    return row, json.loads((CORPORA / "gpt2_tokens.json").read_bytes())
+        ids = json.loads(str(recordings["prompt_ids"][prompts.index(prompt)]))
+    return ids, row, json.loads((CORPORA / "gpt2_tokens.json").read_bytes())
 
 
-def computed(prompt: str, gpt2_forward: Function, folder: Path | None) -> tuple[Array, list[str]]:
+def computed(prompt: str, gpt2_forward: Function, folder: Path | None) -> Reading:
     gpt2 = load_gpt2(folder)
-    return gpt2_forward(gpt2.encode(prompt), gpt2.weights)[-1], gpt2.vocabulary
+    ids = gpt2.encode(prompt)
+    return ids, gpt2_forward(ids, gpt2.weights)[-1], gpt2.vocabulary

@@ -1,15 +1,16 @@
 """The real GPT-2 writes, a token at a time, through the key-value cache."""
 
-import re
 import time
 from pathlib import Path
 
+import numpy as np
+from model_text import Stream, show_tokens
+from model_weights import Array
 from models import check_prompt, load_gpt2
-from pictures import escaped, heading, heat_map
-from rich.cells import cell_len, chop_cells
+from pictures import heading, heat_map
 from rich.console import Console
+from sampling import Sampling
 
-from grader.errors import BadInput
 from grader.learner.demos import Function
 
 EXAMPLE = "The capital of France is"
@@ -26,38 +27,41 @@ def demo(
     layer_norm: Function,
     linear: Function,
     attention_weights: Function,
-    append_greedy: Function,
+    generate: Function,
     prompt: str = EXAMPLE,
     tokens: int = 40,
+    temperature: float | None = None,
+    top_p: float | None = None,
+    seed: int | None = None,
     model: Path | None = None,
 ) -> None:
     check_prompt(prompt, EXAMPLE)
     gpt2 = load_gpt2(model, many_passes=True)
     ids = gpt2.encode(prompt)
     prompt_length = len(ids)
-    if prompt_length + tokens > gpt2.positions:
-        raise BadInput(
-            f"GPT-2 has {gpt2.positions:,} positions, too few for a prompt of {prompt_length:,} "
-            f"and {tokens:,} new tokens. Shorten the prompt, or ask for fewer with --tokens."
-        )
+    gpt2.require_room(prompt_length, tokens)
+    show_tokens(console, ids, gpt2.vocabulary)
 
-    console.print(heading("GPT-2 writes", "After the prompt, it takes its first choice each time."))
-    column = write(console, prompt, 0, "bold")
-    printed = len(ids)
+    sampling = Sampling(temperature, top_p, seed)
+    console.print(heading("GPT-2 writes", str(sampling)))
+    stream = Stream(console, gpt2.decode, prompt)
     cache, unseen = empty_cache(gpt2.weights), ids
     started = time.perf_counter()
-    for _ in range(tokens):
+
+    def last_row(_: list[int]) -> Array:
+        return np.array(logits[-1:], np.float64)
+
+    for u in sampling.draws(tokens):
         logits, cache = gpt2_step(unseen, gpt2.weights, cache)
-        unseen = append_greedy(logits, unseen)[-1:]
+        unseen = [int(generate(last_row, ids[-1:], [u], 1, **sampling.settings)[-1])]
         ids = ids + unseen
-        text = gpt2.tokenizer.decode(ids[printed:], skip_special_tokens=False)
-        if not text.endswith("\N{REPLACEMENT CHARACTER}"):  # else a character lacks some bytes yet
-            column, printed = write(console, text, column, "cyan"), len(ids)
+        stream.show(ids[prompt_length:])
         if gpt2.vocabulary[ids[-1]] == END:
             break
+    stream.finish()
     written = len(ids) - prompt_length
     console.print(
-        f"\n\nNew tokens: {written:,}, at {written / (time.perf_counter() - started):.1f} a "
+        f"\nNew tokens: {written:,}, at {written / (time.perf_counter() - started):.1f} a "
         f"second. Rows through each block: {len(ids) - 1:,} with the cache, where it would be "
         f"{sum(range(prompt_length, len(ids))):,} without."
     )
@@ -73,19 +77,3 @@ def demo(
     )
     console.print(heading("Attention in the first block, averaged over its heads", caption))
     console.print(heat_map(weights.mean(axis=0), labels, labels))
-
-
-def write(console: Console, text: str, column: int, style: str) -> int:
-    """Go on writing at a column, starting a new line where a word would not fit."""
-    for word in re.findall(r"\n| ?[^ \n]+| ", text):
-        if word == "\n":
-            console.print()
-            column = 0
-            continue
-        for piece in chop_cells(escaped(word), console.width):
-            if column + cell_len(piece) > console.width:
-                console.print()
-                piece, column = piece.lstrip(" "), 0
-            console.print(piece, style=style, end="", soft_wrap=True)
-            column += cell_len(piece)
-    return column

@@ -28,14 +28,23 @@ class Source(NamedTuple):
     def page(self) -> str:
         return f"https://huggingface.co/{self.repository}"
 
+    @property
+    def folder_name(self) -> str:
+        return self.repository.rpartition("/")[2]
+
 
 def locate(source: Source, folder: Path | None) -> Path:
-    """The folder with the model's files. If none is given, they are downloaded on first use."""
+    """The folder with the model's files. If none is given, they are downloaded on first use.
+
+    A given folder holds the files, or holds a folder for each model, named as on the hub.
+    """
     _require_packages(source)
     if folder is None:
         return _cached(source) or _download(source)
     if not folder.is_dir():
         raise BadInput(f"There is no folder {folder}. Check the path, or leave out --model.")
+    if (folder / source.folder_name).is_dir():
+        folder /= source.folder_name
     if missing := [file for file in source.files if not (folder / file).is_file()]:
         raise BadInput(
             f"{folder} lacks {', '.join(missing)}. Get {source.name}'s files from {source.page}, "
@@ -97,6 +106,7 @@ def _download(source: Source) -> Path:
         raise Unreachable(
             f"{source.name} ({source.megabytes} MB) could not be downloaded "
             f"({cause or type(error).__name__}). Try again online, or put "
-            f"{', '.join(source.files)} from {source.page} in a folder and add --model FOLDER."
+            f"{', '.join(source.files)} from {source.page} in FOLDER/{source.folder_name} "
+            "and add --model FOLDER."
         ) from error
     return Path(paths[0]).parent

@@ -1,6 +1,7 @@
-"""Read the published weights of GPT-2 and BERT into the dicts of lessons 16 and 17."""
+"""Read the published weights of BERT, GPT-2 and SmolLM2 into the dicts of their lessons."""
 
 import math
+import os
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,8 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 Weights = dict[str, Any]
+
+PIECE = 2**18  # numbers read at a time, where they must be converted
 
 
 class Tensors:
@@ -24,9 +27,10 @@ class Tensors:
         self._many_passes = many_passes
         file: Any = safe_open(path, "numpy")
         tensors = {name: file.get_slice(name) for name in file.offset_keys()}
-        if all(tensor.get_dtype() == "F32" for tensor in tensors.values()):
+        types = {tensor.get_dtype() for tensor in tensors.values()}
+        if types in ({"F32"}, {"BF16"}):
             shapes = [tensor.get_shape() for tensor in tensors.values()]
-            arrays = _all_at_once(path, shapes, into_memory=many_passes)
+            arrays = _all_at_once(path, shapes, types.pop(), into_memory=many_passes)
         else:
             arrays = [file.get_tensor(name).astype(np.float32) for name in tensors]
         # Whether the names have the prefix depends on how the model was saved.
@@ -60,18 +64,31 @@ class Tensors:
         return {"weight": weight, "bias": self.array(f"{name}.bias", outputs)}
 
 
-def _all_at_once(path: Path, shapes: list[list[int]], into_memory: bool) -> list[Array]:
+def _all_at_once(path: Path, shapes: list[list[int]], dtype: str, into_memory: bool) -> list[Array]:
     """Tensors fill the end of the file, with no gaps, as safe_open has checked.
 
     For one large array numpy asks for large memory pages, which load and multiply faster.
     """
     ends = np.cumsum([math.prod(shape) for shape in shapes])
     start = path.stat().st_size - 4 * int(ends[-1])
-    if into_memory:
+    if dtype == "BF16":
+        numbers = _from_bfloat16(path, int(ends[-1]))
+    elif into_memory:
         numbers = np.fromfile(path, "<f4", offset=start)
     else:
         numbers = np.asarray(np.memmap(path, "<f4", "r", start))
     return [part.reshape(shape) for part, shape in zip(np.split(numbers, ends), shapes)]
+
+
+def _from_bfloat16(path: Path, count: int) -> Array:
+    """A bfloat16, which numpy lacks, is the upper half of a float32."""
+    bits = np.empty(count, np.uint32)
+    with path.open("rb") as file:
+        file.seek(-2 * count, os.SEEK_END)
+        for piece in np.split(bits, range(PIECE, count, PIECE)):
+            piece[:] = np.frombuffer(file.read(2 * len(piece)), "<u2")
+            piece <<= 16
+    return bits.view(np.float32)
 
 
 def gpt2_weights(path: Path, config: dict[str, Any], many_passes: bool) -> Weights:
@@ -137,4 +154,38 @@ def bert_weights(path: Path, config: dict[str, Any]) -> Weights:
             "norm": tensors.norm("cls.predictions.transform.LayerNorm", d),
             "bias": tensors.array("cls.predictions.bias", config["vocab_size"]),
         },
+    }
+
+
+def smollm2_weights(path: Path, config: dict[str, Any]) -> Weights:
+    tensors, d = Tensors(path, "model.", many_passes=True), config["hidden_size"]
+    head_width, wide = d // config["num_attention_heads"], config["intermediate_size"]
+    shared = config["num_key_value_heads"] * head_width
+
+    def matrix(name: str, inputs: int, outputs: int) -> Array:
+        return tensors.array(f"{name}_proj.weight", outputs, inputs).T
+
+    def block(name: str) -> Weights:
+        return {
+            "attention_norm": tensors.array(f"{name}.input_layernorm.weight", d),
+            "attention": {
+                "query": matrix(f"{name}.self_attn.q", d, d),
+                "key": matrix(f"{name}.self_attn.k", d, shared),
+                "value": matrix(f"{name}.self_attn.v", d, shared),
+                "output": matrix(f"{name}.self_attn.o", d, d),
+            },
+            "mlp_norm": tensors.array(f"{name}.post_attention_layernorm.weight", d),
+            "mlp": {
+                "gate": matrix(f"{name}.mlp.gate", d, wide),
+                "expand": matrix(f"{name}.mlp.up", d, wide),
+                "contract": matrix(f"{name}.mlp.down", wide, d),
+            },
+        }
+
+    return {
+        "token_embeddings": tensors.array("embed_tokens.weight", config["vocab_size"], d),
+        "blocks": [block(f"layers.{number}") for number in range(config["num_hidden_layers"])],
+        "head_width": head_width,
+        "rotary_base": float(config["rope_theta"]),
+        "final_norm": tensors.array("norm.weight", d),
     }

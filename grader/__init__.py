@@ -5,13 +5,24 @@ Every worker imports this package, so its names import what they need only when 
 
 
 def __getattr__(name: str) -> object:
-    """`from grader import check, demo, hint`, for notebooks."""
-    if name not in ("check", "demo", "hint"):
+    """`from grader import check, demo, hint, load_model`, for notebooks and scripts."""
+    if name not in ("check", "demo", "hint", "load_model"):
         raise AttributeError(name)
     from grader.learner import notebooks, saved
 
     saved.allow_importing_notebooks()
-    return getattr(notebooks, name)
+    return _from_kit("models", name) if name == "load_model" else getattr(notebooks, name)
+
+
+def _from_kit(module: str, name: str) -> object:
+    """The engine knows nothing of language models, so the kit's demos load them."""
+    from grader.kit.live import KitModules
+    from grader.kit.locate import builtin_root
+
+    path = builtin_root() / "demos" / f"{module}.py"
+    if not path.is_file():
+        raise ImportError(f"{name} comes with the lessons that use it, and this kit has none yet.")
+    return getattr(KitModules(builtin_root()).load(path), name)
 
 
 def arguments(

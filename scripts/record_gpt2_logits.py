@@ -46,6 +46,7 @@ def main() -> None:
     np.savez(
         CORPORA / "gpt2_logits.npz",
         prompts=np.array(PROMPTS),
+        prompt_ids=np.array([json.dumps(ids) for ids in token_ids]),
         last_rows=np.stack([rows[-1] for rows in logits]),
         first_prompt_ids=np.array(token_ids[0], dtype=np.int64),
         first_prompt_rows=logits[0],
