@@ -3,12 +3,30 @@
 A trained model is a fixed function. Give it T tokens and it returns T rows of
 logits, where row t scores what could follow the tokens up to and including
 position t. It chooses nothing and remembers nothing between calls. Text comes
-out of a loop around it: call the model, take the last row, choose a token,
-append it, and call the model again on the longer list.
+out of a loop around it, which starts from some given tokens, the prompt:
 
-The familiar settings of a text generator all belong to that loop. Each edits
-the last row of logits before softmax, and removes a token by giving it -inf.
-Take the logits [2, 1, 0, -1]:
+    +--------+     +-------+          +----------+     +---------+
+    | tokens |---->| model |--------->| settings |---->| softmax |
+    +--------+     +-------+ last row +----------+     +---------+
+        ^                                                   |
+        |                       +----------------+          |
+        +-------- append -------| draw one token |<---------+
+                                +----------------+
+    Figure: each turn of the loop makes the text one token longer.
+
+A model that reads its own output like this is called autoregressive, and the
+way that each token is chosen is the decoding strategy. You have met two.
+Greedy choice (lesson 3) tends to repeat itself. Plain sampling (lesson 4)
+sooner or later draws a bad token: if the bad ones together hold just 1% at
+each step, only 13% of texts get through 200 steps without one.
+
+The settings
+------------
+
+The familiar settings of a text generator steer between those two, and all
+belong to the loop. Each edits the last row of logits before softmax, and
+removes a token by giving it -inf. Softmax then shares all the probability
+among the rest. Take the logits [2, 1, 0, -1]:
 
     setting             logits                  probabilities
     none                2    1     0    -1      0.644  0.237  0.087  0.032
@@ -18,27 +36,127 @@ Take the logits [2, 1, 0, -1]:
     top-p, p = 0.9      2    1     0    -inf    0.665  0.245  0.090  0
     penalty 2           1    1     0    -2      0.414  0.414  0.152  0.021
 
-Temperature divides the logits. Below 1 it widens the gaps between them and
-above 1 it narrows them. Near 0 the favourite takes everything, so 0 is taken
-to mean the greedy choice of lesson 3.
+The temperature, tau, divides the logits z:
 
-Top-k keeps the k best tokens. Top-p keeps the fewest best tokens whose
-probabilities reach p: above, 0.644 + 0.237 falls short of 0.9, so the third
-token stays too. Both cut off the many unlikely tokens that, taken together,
-would be drawn quite often.
+    probabilities = softmax(z / tau)      (1)
 
-A repetition penalty lowers the logit of every token that is already in the
-text. Dividing lowers a positive logit but would raise a negative one, so a
-negative one is multiplied. (In the table, the text so far holds the first and
-the last token.) The rules here, and the order in which `generate` applies
-them, are those of the Hugging Face library `transformers`, except that it has
-a separate switch for greedy in place of a temperature of 0.
+Below 1 it widens the gaps between them and above 1 it narrows them, but it
+never changes their order. Near 0 the favourite takes everything, so 0 is taken
+to mean the greedy choice.
 
-Training needs no such loop. The whole true text goes in at once, and row t is
-scored on the probability it gave to token t + 1. That is called teacher
-forcing: whatever the model would have chosen, it goes on from the true token.
-In generation it goes on from its own output, so only there can one bad choice
-lead to the next.
+Top-k keeps the k best tokens, and cuts off the tail of unlikely ones. But no k
+suits every step: after "Once upon a" one token is enough, and after "My name
+is" hundreds are reasonable. Top-p, or nucleus sampling, adapts. It keeps the
+fewest best tokens whose probabilities reach p, which are called the nucleus.
+Above, 0.644 + 0.237 falls short of 0.9, so the third token stays too.
+
+Predict: Top-p at 0.9 kept three of those four tokens. How many does it keep if
+a temperature of 0.5 is applied first?
+
+Answer: Two, since 0.865 + 0.117 is already past 0.9. The order of the settings
+matters, because each sees the logits that the one before has left.
+
+A repetition penalty, theta, lowers the logit of every token that is already in
+the text. (In the table, the text so far holds the first and the last token.)
+
+Predict: Would it do to divide each of those logits by 2?
+
+Answer: No. That takes -1 up to -0.5, and rewards the repetition. A negative
+logit has to be multiplied.
+
+So for a token i that has been seen:
+
+    penalised[i] = (z[i] / theta if z[i] > 0 else z[i] * theta)      (2)
+
+The rules here, and the order in which `generate` applies them, are those of
+the Hugging Face library `transformers`, except that it has a separate switch
+for greedy in place of a temperature of 0.
+
+Choosing and sorting in numpy
+-----------------------------
+
+A logit's place in its row is its token's id, so every setting must leave each
+logit where it stands. These calls help, and lesson 0 has more on them. A
+comparison gives a mask, an array of True and False, and `np.where` picks from
+its second argument where the mask is True and from its third elsewhere. With
+`x = np.array([30, 10, 40, 20])`:
+
+    x > 25                     [True, False, True, False]
+    np.where(x > 25, x, 0)     [30, 0, 40, 0]
+    np.count_nonzero(x > 25)   2: how many are True
+    np.arange(4)               [0, 1, 2, 3]: all the places
+    x.argmax()                 2: the place of the first highest value
+    np.sort(x)                 [10, 20, 30, 40]: a sorted copy, rising
+    np.argsort(x)              [1, 3, 0, 2]: where those values came from
+    np.argsort(x)[::-1]        [2, 0, 3, 1]: the same, from highest down
+    x[[2, 0]]                  [40, 30]: a list of places picks several
+    np.cumsum(x)               [30, 40, 80, 100]: the running sum
+
+You can also assign to a list of places, as in `y[[2, 0]] = 0`. That changes y,
+so make it with `y = x.copy()` first. Here is top-p at 0.8, worked by hand for
+the logits [0, 2, -1, 1]:
+
+    ids, best first       1       3       0       2
+    their probabilities   0.644   0.237   0.087   0.032
+    running sum           0.644   0.881   0.968   1
+    in the nucleus        yes     yes     no      no
+
+So ids 1 and 3 stay, and the result is [-inf, 2, -inf, 1].
+
+The draw is lesson 4's, and uses a running sum too, this time in the order of
+the ids. With no setting, those logits give the sums [0.087, 0.731, 0.763, 1].
+A random number u = 0.75 chooses id 2, the first whose sum exceeds it.
+
+Training needs no loop
+----------------------
+
+In training, the whole true text x goes in at once, and row t is scored on the
+probability p that it gave to token t + 1, its target:
+
+    tokens in   "the"   "cat"   "sat"   "down"
+                  |       |       |       |
+                  v       v       v       v
+    logits      row 0   row 1   row 2   row 3
+    target      "cat"   "sat"   "down"  none
+    Figure: the targets are the tokens, moved one place to the left.
+
+So T tokens make T - 1 steps, and the loss is their mean surprise:
+
+    loss = -sum(log(p[t, x[t + 1]]) for t in range(T - 1)) / (T - 1)    (3)
+
+That takes one entry from each row. Two lists of places do it: numpy pairs them
+up, the first giving rows and the second columns. For an array of B rows and a
+list of B targets, the idiom is `a[np.arange(B), targets]`. With
+`a = np.array([[1, 2], [3, 4], [5, 6]])`:
+
+    a[np.arange(3), [1, 0, 1]]   [2, 3, 6]: a[0, 1], a[1, 0] and a[2, 1]
+    a[:, [1, 0, 1]]              three whole columns, which is not the same
+
+Scoring a text this way is called teacher forcing: whatever the model would
+have chosen, it goes on from the true token. In generation it goes on from its
+own output, so only there can one bad choice lead to the next, in contexts that
+training never showed it. That mismatch is known as exposure bias.
+
+Summary
+-------
+
+- Generation is autoregressive: call the model, edit the last row of logits,
+  draw a token, append it, and repeat.
+- Temperature sharpens or flattens the distribution. Top-k and top-p (nucleus
+  sampling) cut off its tail, and a repetition penalty lowers what was seen.
+- The decoding strategy changes the text, and leaves the model as it is.
+- Teacher forcing scores every position of a true text in one call, so the
+  loss never sees the model's own mistakes.
+
+Read next
+---------
+
+- Holtzman, Buys, Du, Forbes and Choi, 2020, The Curious Case of Neural Text
+  Degeneration. It shows why the likeliest text is dull, and introduces top-p.
+- Fan, Lewis and Dauphin, 2018, Hierarchical Neural Story Generation. It writes
+  stories by top-k sampling.
+- Keskar and others, 2019, CTRL: A Conditional Transformer Language Model for
+  Controllable Generation. The repetition penalty comes from here.
 
 Questions to think about:
 
@@ -119,10 +237,9 @@ def top_k(logits: Array, k: int) -> Array:
 def top_p(logits: Array, p: float) -> Array:
     """Return the logits, with -inf for all but the fewest best that reach `p`.
 
-    Go through the tokens from most to least likely, adding up their softmax
-    probabilities, and stop once the sum reaches `p`. The token that takes it
-    there is kept too, so at least one always is. The logits that are kept keep
-    their values and their places.
+    What is kept is the nucleus: the smallest set of likeliest tokens whose
+    softmax probabilities add up to `p` or more. So at least one token always
+    is. The logits that are kept keep their values and their places.
 
     `logits` is as for `apply_temperature`, with finite values between -1e6 and
     1e6, and 0 < p < 1. The checks never have two equal finite logits, or a sum
@@ -168,15 +285,14 @@ def generate(
 ) -> list[int]:
     """Return the ids of the prompt followed by those of the new tokens.
 
-    For each new token:
+    `model` takes a list of T ids and returns finite logits of shape (T, V).
+    Each new token is drawn from its prediction after all ids so far, the
+    prompt's included. The settings act on that prediction in this order: the
+    repetition penalty on all ids so far, the temperature, top-k unless `k` is
+    None, top-p unless `p` is None.
 
-    1. Call `model` on the list of all ids so far, the prompt's included. It
-       returns finite logits of shape (T, V). Take the last row.
-    2. Apply, in this order: the repetition penalty on all ids so far, the
-       temperature, top-k unless `k` is None, top-p unless `p` is None.
-    3. Take the softmax, and the next unused number u of `draws`. Going up from
-       id 0, choose the first id at which the running sum of the probabilities
-       exceeds u.
+    Each new token uses the next unused number u of `draws`. It is the first id,
+    going up from 0, at which the running sum of the probabilities exceeds u.
 
     Stop after `max_new_tokens` new tokens (0 or more), or as soon as a new
     token is `end_token`, which stays in the result. An end token in the prompt

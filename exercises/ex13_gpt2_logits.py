@@ -3,8 +3,12 @@
 Until now your models have been toys. This lesson is checked on numbers that
 were recorded from the real GPT-2, and they need no new mathematics.
 
+Tokens go in
+------------
+
 GPT-2 reads tokens: pieces of text from a fixed vocabulary of 50,257. A token's
-id is its index in that list.
+id is its index in that list. A tokenizer cuts a text into tokens, and you will
+write one in lesson 18.
 
     "The"   " capital"   " of"   " France"   " is"
      464       3139       286      4881       318
@@ -12,6 +16,9 @@ id is its index in that list.
 Tokens are not words. A space belongs to the token after it, so " Paris" (6342)
 and "Paris" (40313) are two tokens, each with a logit of its own. A rarer word
 takes several: " is_prime" is " is", "_" and "prime".
+
+Logits come out
+---------------
 
 Give GPT-2 those 5 ids and it returns logits of shape (5, 50257), a row per
 position. Row t has seen tokens 0 to t, and scores what could follow them:
@@ -21,11 +28,17 @@ position. Row t has seen tokens 0 to t, and scores what could follow them:
      1    "The capital"                " of"          " of"
      2    "The capital of"             " the"         " France"
      3    "The capital of France"      ","            " is"
-     4    "The capital of France is"   " the"
+     4    "The capital of France is"
 
 Only the last row has seen the whole prompt, so it alone says what comes next.
-Its logits are around -100 and lower, which means nothing: softmax sees only
-their differences, and a lead of 1 makes a token e = 2.7 times as likely.
+
+Predict: Which token does GPT-2 put first after "The capital of France is", and
+about how much probability does " Paris" get?
+
+Answer: The first choice is " the". The answer you were waiting for is fifth,
+at 3.2%, and "Paris" without its space is number 7,301.
+
+A token's rank is its place when all are listed best first:
 
     rank   token       logit     probability
      1     " the"      -100.25   0.085
@@ -34,20 +47,80 @@ their differences, and a lead of 1 makes a token e = 2.7 times as likely.
      4     " France"   -101.21   0.032
      5     " Paris"    -101.21   0.032
 
-The first choice is " the". The answer you were waiting for is fifth, at 3.2%,
-and "Paris" without its space is number 7,301. These five hold only 24% of the
-probability; the other 50,252 tokens share the rest. GPT-2 gives a distribution
-over how such a text tends to go on, never an answer.
+The logits z are around -100 and lower, which means nothing. Softmax sees only
+their differences, and a lead of 1 makes a token e = 2.7 times as likely:
 
-The earlier rows score the prompt itself. They gave the four tokens that did
-follow the probabilities 0.000115, 0.164, 0.00654 and 0.122. That is a mean
-surprise of 4.50 nats, and a perplexity of exp(4.50) = 90. A low figure says
-that a text is plausible, not that it is true.
+    p[i] / p[j] = exp(z[i] - z[j])      (1)
 
-To write, GPT-2 needs a loop around it: append one token, run the model on the
-longer list, and read the new last row. With the first choice every time, our
-prompt goes on " the capital of the French Republic, and the capital of the".
-You write one turn of that loop here, and the model itself in lesson 17.
+These five hold only 24% of the probability; the other 50,252 tokens share the
+rest. GPT-2 gives a distribution over how such a text tends to go on, never an
+answer.
+
+Scoring and writing
+-------------------
+
+The earlier rows score the prompt itself, by lesson 12's teacher forcing. If x
+holds its T ids, and p[t, i] is the probability that row t gives to token i:
+
+    perplexity = exp(-mean(log(p[t, x[t + 1]]) for t in range(T - 1)))    (2)
+
+Our rows gave the four tokens that did follow the probabilities 0.000115,
+0.164, 0.00654 and 0.122. That is a mean surprise of 4.50 nats, and a
+perplexity of exp(4.50) = 90. It is per token, so it cannot be compared with
+the perplexities per character of the earlier lessons.
+
+To write, GPT-2 needs the autoregressive loop around it:
+
+         +-----------+     +-------+        +----------+     +--------+
+    ---->| tokenizer |--+->| GPT-2 |------->| last row |---->| choose |
+    text +-----------+  ^  +-------+ (T, V) +----------+     +--------+
+                        |                                        |
+                        +------------ append the id -------------+
+    Figure: the model sees only ids. Decoding turns them back into text.
+
+With the first choice every time, which is greedy decoding, our prompt goes on
+" the capital of the French Republic, and the capital of the". You write one
+turn of that loop here, and the model itself in lesson 17.
+
+What kind of thing GPT-2 is
+---------------------------
+
+Nobody told GPT-2 about France. It was trained only to predict web pages, with
+the loss of lesson 11. It ranks " Paris" fifth among 50,257 because knowing
+which city goes with which country made that loss lower.
+
+But " France" is just as likely, and a sampler would write "The capital of
+France is France" as often as the truth. A high probability says that a text is
+plausible, not that it is true. Softmax always hands out all its probability,
+so a prompt about a country that does not exist gets a continuation too. This
+is one source of hallucination: fluent statements with no fact behind them.
+
+GPT-2 is a base model: it completes documents. Give it a question, and it may
+go on with an answer, or with more questions, as a page of homework would. An
+assistant starts as a base model and takes more training, first on
+conversations in which requests are answered (instruction tuning), and then on
+people's judgements of which replies are better. It still returns rows of
+logits, which you would read just as you do here. Lesson 21 sets the two kinds
+side by side.
+
+Summary
+-------
+
+- A tokenizer turns text into ids. Tokens are pieces of words, and carry their
+  own spaces.
+- For T ids the model returns T rows of logits. The last predicts the next
+  token, and the others give the prompt's perplexity.
+- Predicting text teaches a model facts, but plausible is not true: hence
+  hallucination.
+- A base model completes documents. An assistant takes more training.
+
+Read next
+---------
+
+- Radford and others, 2019, Language Models are Unsupervised Multitask
+  Learners. The GPT-2 paper, on what prediction alone teaches a model.
+- Ouyang and others, 2022, Training language models to follow instructions with
+  human feedback. How a base model is made into an assistant.
 
 Questions to think about:
 
@@ -55,6 +128,9 @@ Questions to think about:
    capital of France wrong?
 2. Why is a prompt that ends in a space, "The capital of France is ", a poor
    way to ask for the next word?
+3. You give GPT-2 the prompt "Write a poem about rain." and it goes on with
+   more instructions instead of a poem. Has it failed at what it was trained
+   for?
 """
 
 import numpy as np
@@ -138,8 +214,8 @@ def prompt_perplexity(logits: Array, token_ids: list[int]) -> float:
 
     `token_ids` holds the prompt's T >= 2 ids, and `logits` has shape (T, V).
     Row t predicts token t + 1, so there are T - 1 steps: nothing predicts the
-    first token, and the last row is not used. The perplexity is exp of the
-    mean surprise of those steps, in nats.
+    first token, and the last row is not used. The perplexity is that of lesson
+    6, over those steps.
 
     No step has a probability below 1e-300, but their product may underflow.
     Logits may be so far above or below 0 that exp overflows or underflows.

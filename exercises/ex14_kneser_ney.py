@@ -1,44 +1,130 @@
 """Lesson 14: Kneser-Ney smoothing
 
+Before we train a neural model, it needs a worthy rival, or baseline. This
+lesson goes back to counting, and builds the n-gram model that was the one to
+beat for many years.
+
 Add-k smoothing treats all unseen symbols alike. If "zebr" was never counted,
 it thinks "q" as likely to follow as "a", though the shorter context "br" knows
-better. This lesson asks the shorter context, in three moves.
+better. Turning to a shorter context when the long one has no count is called
+back-off. Kneser-Ney refines that idea in three moves.
 
-1. Interpolation. Mix the long context's distribution, which is sharp but full
-of holes, with the shorter one's. The weights add up to 1, so the mix does too:
+Interpolation
+-------------
 
-    P(symbol) = weight * higher(symbol) + (1 - weight) * lower(symbol)
+The long context's distribution, `higher`, is sharp but full of holes. The
+shorter one's, `lower`, is vaguer and has fewer. Instead of choosing between
+them, always mix the two. The weights add up to 1, so the mix does too. For a
+symbol s:
 
-2. Absolute discounting. One weight cannot suit every row: a row of a thousand
-counts deserves more trust than a row of two. So take a fixed discount d off
-each count in the row, and share out what that frees as `lower` would:
+    P(s) = weight * higher(s) + (1 - weight) * lower(s)      (1)
 
-    P(symbol) = (max(count - d, 0) + d * distinct * lower(symbol)) / total
+Absolute discounting
+--------------------
 
-`distinct` is the number of symbols in the row. With d = 0.75, the row {"b": 2}
-frees 0.75 of its 2 counts, and {"b": 1000} only 0.75 of its 1000. All that is
-taken is handed back, so the probabilities still add up to 1.
+One weight cannot suit every row: a row of a thousand counts deserves more
+trust than a row of two. So take a fixed discount d off each count in the row,
+and share out what that frees as `lower` would:
 
-3. Continuation counts. The shorter context matters most when the longer one
-has not seen the symbol. So it should not say how common a symbol is, but how
-readily it turns up somewhere new. In a text full of "queen" and "quick", "u"
-is common, yet it may follow nothing but "q". Count the different symbols that
-came before it, and it gets 1. In "banana":
+    P(s) = (max(count(s) - d, 0) + d * distinct * lower(s)) / total      (2)
+
+`distinct` is the number of symbols in the row, and `total` is the sum of their
+counts. With d = 0.75, the row {"b": 2} frees 0.75 of its 2 counts, and
+{"b": 1000} only 0.75 of its 1000. All that is taken is handed back, so the
+probabilities still add up to 1. The share of the row that is freed is called
+its back-off weight.
+
+Predict: The rows {"a": 4} and {"a": 1, "b": 1, "c": 1, "d": 1} both hold 4
+counts. Which leaves more to the shorter context?
+
+Answer: The second, which frees 3 of its 4 counts against 0.75. A context that
+has brought something new every time is likely to do so again.
+
+Continuation counts
+-------------------
+
+The shorter context matters most when the longer one has not seen the symbol.
+So it should not say how common a symbol is, but how readily it turns up
+somewhere new. In a text full of "queen" and "quick", "u" is common, yet it may
+follow nothing but "q". Count the different symbols that came before it, and it
+gets 1. In "banana":
 
     symbol    count    comes after     continuation count
     "a"       3        "b" and "n"     2
     "n"       2        "a"             1
     "b"       1        nothing         none
 
-Interpolated Kneser-Ney puts the three together. The longest context keeps its
-real counts, and every shorter one has continuation counts. Start from 1/V for
-each symbol, and discount your way up: the answer for each context is the
-`lower` of the next longer one.
+It works the same after a context. If "e" has followed "th" nine times and "sh"
+four times, its continuation count after "h" is 2.
 
-Is it better? Only held-out text can say: text that was not counted. On its own
-training text, a model wins by remembering and smoothing looks like a loss. If
-you choose d or the context length on held-out text, that text has taught the
-model something too, so a final score needs a third text.
+All three together
+------------------
+
+Interpolated Kneser-Ney has a table for each context length. The longest
+context is asked about every step, and keeps its real counts. The shorter ones
+only share out what is freed for surprises, so they have continuation counts.
+Start from 1/V for each symbol, and discount your way up: the answer for each
+context is the `lower` of the next longer one. A context that was never seen
+has no row, and hands on what it was given.
+
+             +--------------+    +--------------+    +--------+
+             | after ""     |    | after "r"    |    | "br"   |
+    1/V ---->| continuation |--->| continuation |--->| real   |---> P
+             | counts       |    | counts       |    | counts |
+             +--------------+    +--------------+    +--------+
+    Figure: the probability of a symbol after "br". Each box applies (2).
+
+Take "banana" with a context length of 1, so V = 3, and ask for "a" after "n".
+The empty context has the row {"a": 2, "n": 1}, and "n" has {"a": 2}:
+
+    start       1/3                                    = 0.333
+    after ""    (2 - 0.75 + 0.75 * 2 * 0.333) / 3      = 0.583
+    after "n"   (2 - 0.75 + 0.75 * 1 * 0.583) / 2      = 0.844
+
+The two symbols that never followed "n" share the rest, and not equally: "n"
+gets 0.094 and "b" 0.063.
+
+Is it better?
+-------------
+
+Only held-out text can say: text that was not counted. On its own training
+text, a model wins by remembering. Plain counting is maximum likelihood (lesson
+11), so there smoothing can only look like a loss. Doing well on the training
+text and badly on new text is called overfitting.
+
+Predict: On the held-out stories of `grade demo 14`, a context of 3 symbols
+gives add-k a perplexity of 4.89, and Kneser-Ney 4.21. What happens to each
+with a context of 6?
+
+Answer: Add-k rises to 13.60, because many long contexts were never seen, and
+there it guesses blindly. Kneser-Ney backs off, and improves to 3.97.
+
+If you choose d or the context length on held-out text, that text has taught
+the model something too, so a final score needs a third text. The three are
+called the training, validation and test sets.
+
+Even Kneser-Ney shares only between contexts that end alike. What it counts
+after "cat" tells it next to nothing about "dog". Lesson 15's model can learn
+that the two are similar.
+
+Summary
+-------
+
+- Back-off turns to a shorter context when the long one has no count.
+  Interpolation always mixes the two.
+- Absolute discounting takes a fixed amount off each count, so a row gives away
+  less the more evidence it has.
+- A continuation count says in how many different contexts a symbol came.
+  Kneser-Ney uses those for all but the longest context.
+- Choose settings on a validation set, and report the score on a test set.
+
+Read next
+---------
+
+- Kneser and Ney, 1995, Improved backing-off for m-gram language modeling. The
+  short paper that introduced continuation counts.
+- Chen and Goodman, 1999, An empirical study of smoothing techniques for
+  language modeling. It compares the methods, and gives the form used here.
 
 Questions to think about:
 
@@ -57,12 +143,13 @@ Table = dict[str, Row]  # context -> what followed it; no row is empty
 def interpolate(
     higher: dict[str, float], lower: dict[str, float], weight: float
 ) -> dict[str, float]:
-    """Return weight * higher + (1 - weight) * lower, symbol by symbol.
+    """Return the mix of two distributions that gives `higher` this `weight`.
 
     Both map symbols to probabilities that add up to 1, and 0 < weight < 1.
     `lower` has every symbol of `higher` and perhaps more; a symbol missing
     from `higher` has probability 0 there. The result has the symbols of
-    `lower`, in any order. Do not round. Leave both arguments unchanged.
+    `lower`, in any order, and `lower` has the rest of the weight, as in formula
+    (1). Do not round. Leave both arguments unchanged.
 
     >>> interpolate({"a": 1.0}, {"a": 0.5, "b": 0.5}, 0.75)
     {'a': 0.875, 'b': 0.125}
@@ -73,13 +160,13 @@ def interpolate(
 def discounted_probability(row: Row, symbol: str, lower: float, discount: float = 0.75) -> float:
     """Return the probability of `symbol` by absolute discounting.
 
-        (max(count - discount, 0) + discount * distinct * lower) / total
+    That is its share of the row's total once every symbol in `row` has given up
+    `discount` of its count, and `symbol` has received the fraction `lower` of
+    all that was given up: formula (2).
 
-    `count` is the symbol's count in `row`, or 0 if it is not there. `distinct`
-    is the number of symbols in `row`, which is not empty, and `total` is the
-    sum of their counts. `lower` is the probability that a shorter context
-    gives this symbol, and 0 < discount < 1. Do not round. Leave `row`
-    unchanged.
+    `row` is not empty. A symbol that it lacks has a count of 0, and gives up
+    nothing. `lower` is the probability that a shorter context gives `symbol`,
+    and 0 < discount < 1. Do not round. Leave `row` unchanged.
 
     >>> discounted_probability({"a": 3, "b": 1}, "a", 0.5)  # (2.25 + 0.75) / 4
     0.75
@@ -136,10 +223,11 @@ def kneser_ney_probability(
     `tables[n]` has contexts of n symbols; use its counts as they are. There is
     at least one table, and `context` has len(tables) - 1 symbols.
 
-    Start with the probability 1 / vocab_size. Then, for n from 0 up, look in
-    `tables[n]` for the last n symbols of `context`. If they have a row, the
-    new probability is its `discounted_probability`, with the old one as
-    `lower`. If they have none, the probability stays as it is.
+    Each ending of `context`, from the empty one to the whole, has a probability
+    for `symbol`. If the ending has a row in its table, that is the row's
+    `discounted_probability`, with the next shorter ending's as `lower`. If it
+    has none, it is just the shorter ending's. Below the empty ending stands
+    1 / vocab_size. The result is the probability of the whole context.
 
     Use `vocab_size` as given, whatever `symbol` is; 0 < discount < 1. Do not
     round. Leave `tables` unchanged.

@@ -113,11 +113,14 @@ softmax = Exercise(
     ],
     tolerance=RATIO,
     hints=[
-        "Get one row right first: exp of each logit, divided by the total of those.",
+        "What two things must be true of a row of probabilities, and which step of formula (1) "
+        "sees to each? Get one row right first.",
         "Subtracting the same number from a whole row changes nothing. Which number leaves no "
         "logit above 0, and at least one at 0?",
-        "Each row needs its own largest logit and its own total. numpy can reduce along the last "
-        "axis and keep that axis with length 1, so that the result lines up with the rows.",
+        "Each row needs its own largest logit and its own total. Look up np.exp, and the axis and "
+        "keepdims arguments of max and sum.",
+        "For logits of shape (2, 3), the largest logits and the totals should each have shape (2, "
+        "1), so that they broadcast along the rows. Shift, take exp, then divide.",
     ],
 )
 
@@ -224,8 +227,11 @@ log_softmax = Exercise(
     ],
     tolerance=LOG_TOTAL,
     hints=[
-        "The log of a quotient is a difference, and log undoes exp. Only the total still needs "
-        "a log.",
+        "What does your softmax give for [1000, 0], and what is the log of that?",
+        "In formula (3), no probability is ever computed. Only the row's total needs a log, and "
+        "it is safe once the row is shifted.",
+        "You need np.exp, np.log, and max and sum along the last axis with keepdims, which leave "
+        "one number for each row.",
         "Shift each row as in softmax. Then use the shifted logits in both places: inside the "
         "total, and as what you subtract its log from.",
     ],
@@ -308,8 +314,11 @@ factored_logits = Exercise(
     tolerance=NEAR_ZERO,
     hints=[
         "Only one row of the embeddings matters. How many numbers does it hold?",
-        "A vector of d numbers times a matrix of shape (d, V) is V dot products at once, one for "
-        "each column.",
+        "Formula (4) is one dot product for each column of the unembedding, all with that same "
+        "row.",
+        "Look up the matrix product, @. Unlike *, it adds the products up.",
+        "Shape (d,) times shape (d, V) gives shape (V,). One integer as an index picks a row of "
+        "shape (d,); a slice would leave (1, d).",
     ],
 )
 check_many_decimals(factored_logits, position=0)

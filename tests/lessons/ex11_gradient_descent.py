@@ -23,6 +23,9 @@ lesson = Lesson(
         "row's total, as in lesson 2. Counting goes straight to where descent is heading.",
         "No. Softmax gives every finite logit some probability. The logit keeps sinking, but its "
         "gradient shrinks with that probability, so it sinks ever more slowly.",
+        "Only the differences between logits matter. Raising a whole row by the same amount "
+        "changes no probability, and so not the loss. The slope of that move is the sum of the "
+        "row's slopes, which must then be 0.",
     ],
     builds_on=["ex10_softmax"],
 )
@@ -128,7 +131,11 @@ loss = Exercise(
         "Each cell stands for as many pairs as its count, and they all cost the same. What does "
         "one of them cost?",
         "Lesson 10 has a function that gives every cell's log probability without underflow. "
-        "Weight those by the counts, and divide by the number of pairs, not of cells.",
+        "Formula (1) weights those by the counts.",
+        "Between two arrays of one shape, * multiplies cell by cell. With no axis, sum adds up a "
+        "whole array.",
+        "Go from (V, V) log probabilities to (V, V) costs to one number. Divide by the number of "
+        "pairs, not of cells, and mind the sign: a loss is never negative.",
     ],
 )
 
@@ -237,10 +244,14 @@ gradient = Exercise(
     ],
     tolerance=NEAR_ZERO,
     hints=[
-        "For each cell, compare how often the model expects that pair with how often it came.",
+        "In formula (6), which of n, p, c and N is a table, which has a number for each row, and "
+        "which is one number?",
         "A row's expected counts are its probabilities times that row's total count. The "
         "difference is then divided by the total of the whole table.",
-        "Test yourself: every row of the gradient adds up to 0.",
+        "Look up sum with axis and keepdims. The row totals need shape (V, 1) to broadcast along "
+        "the rows of the (V, V) probabilities; shape (V,) would scale the columns.",
+        "Test yourself: every row of the gradient adds up to 0. Then move one logit of a copy by "
+        "0.01 each way, and see whether your loss changes as formula (2) says.",
     ],
 )
 
@@ -390,7 +401,12 @@ train = Exercise(
     tolerance=NEAR_ZERO,
     time_factor=4,
     hints=[
-        "Your loss and gradient do all the arithmetic. What is left is a loop and a list.",
+        "Your loss and gradient do all the arithmetic. What has to be carried from one step to "
+        "the next?",
+        "The slopes change when the logits do, so each step needs a fresh gradient. It points "
+        "uphill.",
+        "Look up np.zeros, which takes a shape. One subtraction of (V, V) arrays updates every "
+        "logit at once.",
         "With 0 steps the list must still hold one loss. So record one before the loop, and one "
         "more after each update.",
     ],

@@ -92,8 +92,13 @@ apply_temperature = Exercise(
     ],
     tolerance=RATIO,
     hints=[
+        "What happens to the gaps between the logits as the temperature nears 0? Why can 0 itself "
+        "not be treated the same way?",
         "There are two cases, and the one for 0 divides nothing. Neither needs a softmax.",
-        "For 0, find the one place to keep. Then start from a new array that is -inf everywhere.",
+        "Look up argmax, which gives the first place of the highest value, and np.full, which "
+        "makes an array of one value.",
+        "For 0, make a new array of shape (V,) that is -inf everywhere, and copy one logit into "
+        "it.",
     ],
 )
 check_many_decimals(apply_temperature, position=0)
@@ -219,9 +224,13 @@ top_k = Exercise(
     ],
     tolerance=RATIO,
     hints=[
-        "Look for one value, the lowest that may stay, and not for k places.",
-        "A sorted copy shows the k-th highest value. Compare the logits with it in their own "
-        "order. What should that value be when there are fewer than k logits?",
+        "If you knew one value, the lowest that may stay, how would you decide about each logit?",
+        "A sorted copy shows that value. Comparing with it also settles the ties.",
+        "Look up np.sort and np.where. The sort rises, so the highest is at place -1. Where is "
+        "the k-th highest?",
+        "Find the value, compare the unsorted logits with it to get a mask of shape (V,), and "
+        "choose between each logit and -inf. What should the value be when there are fewer than k "
+        "logits?",
     ],
 )
 check_many_decimals(top_k, position=0)
@@ -372,9 +381,14 @@ top_p = Exercise(
     ],
     tolerance=RATIO,
     hints=[
-        "The probabilities decide which tokens stay, but what you return are their logits.",
-        "Sort the ids and not the values, so that you still know where each logit belongs.",
-        "A token stays if the tokens ahead of it, without its own share, have not yet reached p.",
+        "Work the lesson's table for p = 0.9. Which of its lines tells you how many tokens stay, "
+        "and which tells you their ids?",
+        "Sort the ids and not the values, so that you still know where each logit belongs. The "
+        "probabilities decide, but what you return are logits.",
+        "Look up np.argsort, np.cumsum, and indexing an array with an array of ids.",
+        "Make three arrays of shape (V,): the ids best first, their probabilities, and the "
+        "running sum. Every sum that falls short of p lets one more token in after the first. "
+        "Rule out the other ids in a copy.",
     ],
 )
 check_many_decimals(top_p, position=0)
@@ -511,8 +525,12 @@ repetition_penalty = Exercise(
     ],
     tolerance=RATIO,
     hints=[
-        "A penalty must never raise a logit. Try yours on 4 and on -4.",
+        "A penalty must never raise a logit. What should a penalty of 2 do to 4, and to -4?",
         "Ask of each id whether it was seen, not how often. Then look at its logit's sign.",
+        "A loop over set(tokens) meets each id once. For no loop at all, look up np.isin and "
+        "np.where.",
+        "Work on a copy. Or make two arrays of shape (V,), what each logit would be if penalised "
+        "and whether its id was seen, and let the second choose.",
     ],
 )
 
@@ -703,11 +721,16 @@ generate = Exercise(
         ),
     ],
     hints=[
-        "Start with no settings and no end token: a copy of the prompt that grows by one id for "
-        "each draw. The model sees the whole of it every time.",
-        "Each setting is one of your functions above, and each takes the logits that the one "
-        "before returned. Softmax comes once, after all of them.",
-        "Look for the end token just after you append, and remember that 0 is an id too.",
+        "Which row of the model's output says what comes next, and what must the model be given "
+        "on the turn after?",
+        "Start with no settings: a copy of the prompt that grows by one id for each draw. Then "
+        "add your functions above, each on the logits that the one before returned. Softmax comes "
+        "once, after all of them.",
+        "For the draw, look up np.cumsum and argmax. On a mask, argmax gives the place of the "
+        "first True.",
+        "One turn goes from (T, V) logits to a row of shape (V,), through the settings, to "
+        "running sums, to one int. Look for the end token just after you append, and remember "
+        "that 0 is an id too.",
     ],
 )
 
@@ -867,8 +890,12 @@ teacher_forced_loss = Exercise(
     hints=[
         "Write the rows in one line and the tokens below, then slide the tokens one place to the "
         "left. Which row and which token are left without a partner?",
-        "Each step needs one log probability. Lesson 10 has a function that gives it without "
-        "ever computing the probability.",
+        "Each step needs one log probability. Lesson 10 has a function that gives it without ever "
+        "computing the probability.",
+        "To take one entry from each row, index with two lists of one length, rows and columns, "
+        "as in the lesson's a[np.arange(B), targets].",
+        "From (T, V) log probabilities, pick T - 1: the rows are all but the last, and the "
+        "columns are all the tokens but the first. The loss is minus their mean.",
     ],
 )
 

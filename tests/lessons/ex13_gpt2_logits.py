@@ -16,6 +16,9 @@ lesson = Lesson(
         'The space belongs to the next token, as in " Paris". Typed at the end of the prompt, it '
         "becomes a token of its own, and the word would have to follow without one. Ordinary text "
         "is hardly ever split that way, so the model has had little practice at it.",
+        "No. A base model is trained to continue documents, and in a list of writing tasks one "
+        "instruction is followed by another. Taking a prompt as a request to carry out comes from "
+        "further training, on conversations.",
     ],
     builds_on=["ex10_softmax"],
 )
@@ -203,6 +206,8 @@ next_token_distribution = Exercise(
     hints=[
         "Each row has seen the prompt up to its own position. Which one has seen all of it?",
         "That row holds logits. Lesson 10 turns logits into probabilities, however large they are.",
+        "An index of -1 picks an array's last row, as it picks a list's last item. It takes shape "
+        "(T, V) to (V,).",
     ],
 )
 
@@ -337,10 +342,13 @@ top_tokens = Exercise(
     ],
     tolerance=RATIO,
     hints=[
-        "Turn the whole row into probabilities before you leave any token out.",
+        "Should the k probabilities that you return add up to 1? What does that say about when to "
+        "take the softmax?",
         "Put the ids in order, by their logits: an id leads to both the text and the probability.",
-        "A stable sort keeps equal items in the order they came in. Python's is stable, numpy's "
-        "only if you ask, and reversing the result reverses the ties too.",
+        'Look up np.argsort with kind="stable", which keeps equal items in the order they came '
+        "in. Reversing its result reverses the ties too, so sort the negated logits.",
+        "Make the probabilities and the ids best first, both of shape (V,). Slice off k ids, "
+        "which is safe for any k, and build a pair for each.",
     ],
 )
 
@@ -464,6 +472,10 @@ token_rank = Exercise(
         "You need neither softmax nor a sort. How many tokens stand ahead of this one?",
         "Two kinds of token stand ahead: those with a higher logit, and those with the same logit "
         "and a lower id.",
+        "A comparison of an array with a number gives a mask, and np.count_nonzero counts its "
+        "True entries.",
+        "Count the higher logits in the whole row, and the equal ones in the slice before the "
+        "token. A token with none ahead has rank 1.",
     ],
 )
 
@@ -585,7 +597,10 @@ token_probability = Exercise(
     ],
     tolerance=RATIO,
     hints=[
+        "How many tokens can have this text? Would vocabulary.index find them all?",
         "The two lists run side by side: the same id leads to a text and to its probability.",
+        "Look up zip or enumerate, to walk both at once. Compare the texts with ==, and strip "
+        "nothing.",
         "Keep a total that starts at 0.0 and visit every token. Then no match, one match and "
         "several matches are all the same case.",
     ],
@@ -706,7 +721,10 @@ prompt_perplexity = Exercise(
         "Write a prompt of three tokens above its three rows. Which token is each row guessing?",
         "Pair each row but the last with the id one place later, and look up that id's log "
         "probability in that row.",
-        "Stay with logarithms until you have the mean, and take exp only at the end.",
+        "Lesson 10's log_softmax is safe for any logits. Pair rows with ids by zip, or by lesson "
+        "12's a[np.arange(B), targets].",
+        "You should have T - 1 log probabilities. Stay with logarithms until you have the mean "
+        "surprise, and take exp only at the end.",
     ],
 )
 
@@ -821,9 +839,11 @@ append_greedy = Exercise(
         ),
     ],
     hints=[
-        "Only one row matters, and softmax would not change which of its entries is the highest.",
-        "You want the position of the highest logit, not its value. Put it at the end of a copy "
-        "of the list.",
+        "Which row matters? Would softmax change which of its entries is the highest?",
+        "You want the place of the highest logit, not its value. Look up np.argmax, and what it "
+        "does on a tie.",
+        "Take one row of shape (V,), turn its best place into an int, and build a new list. The "
+        "append method would change the caller's.",
     ],
 )
 
@@ -922,8 +942,10 @@ decode = Exercise(
         ),
     ],
     hints=[
-        "Each id is an index into the vocabulary. Follow the ids in their own order.",
         "The spaces are in the tokens already. What is left to put between two of them?",
+        "Each id is an index into the vocabulary. Follow the ids in their own order.",
+        "Look up str.join. The string that it is called on goes between the pieces, and may be "
+        "empty.",
     ],
 )
 

@@ -66,8 +66,11 @@ interpolate = Exercise(
     ],
     tolerance=RATIO,
     hints=[
-        "Only one of the two distributions is sure to have every symbol. Walk over that one.",
+        "Only one of the two distributions is sure to have every symbol. Which should you walk "
+        "over?",
         "A symbol that the higher distribution lacks still gets its share from the lower one.",
+        "Look up dict.get, whose second argument stands in for a missing key.",
+        "Build a new dict, with formula (1) for each key of lower. Its values should add up to 1.",
     ],
 )
 
@@ -139,10 +142,13 @@ discounted_probability = Exercise(
     ],
     tolerance=RATIO,
     hints=[
-        "Work in counts, and divide by the row's total last. What does this symbol keep, and "
-        "what does the whole row give up?",
+        "What does this symbol keep of its count, and what does the whole row give up?",
         "Each symbol in the row gives up the discount once. Seen or not, your symbol gets the "
         "fraction `lower` of all that.",
+        "Look up dict.get for a count that may be missing, len for the number of symbols, and sum "
+        "over the row's values for its total.",
+        "Work in counts: what is kept, never below 0, plus what is received. Divide by the row's "
+        "total last.",
     ],
 )
 
@@ -219,8 +225,13 @@ continuation_counts = Exercise(
         Edge("an empty table", [Case({}).gives({})]),
     ],
     hints=[
-        "Several long contexts shorten to the same one, and all of them add to its row.",
-        "The counts in the table do not matter. Each pair of a context and a symbol is one vote.",
+        'In the second example, "e" came 13 times. Why is its continuation count 2?',
+        "Each pair of a context and a symbol is one vote, whatever its count. Several long "
+        "contexts shorten to the same one, and all of them add to its row.",
+        "A slice drops the first symbol of a string. Look up dict.setdefault, which makes a row "
+        "only if there is none yet.",
+        "This is lesson 1's counting with two loops: over the contexts, and over the symbols of "
+        "each one's row.",
     ],
 )
 
@@ -298,7 +309,10 @@ kneser_ney_tables = Exercise(
     hints=[
         "Lesson 7 counts the text at any length, and continuation_counts makes contexts one "
         "symbol shorter. So which length do you count to fill index n?",
-        "Build the shorter tables first, and add the real counts at the end of the list.",
+        "Every table comes from a count of the text of its own. None is made from another table "
+        "in the list.",
+        "Build the shorter tables first, one for each n in range(context_length), and add the "
+        "real counts at the end of the list.",
     ],
 )
 
@@ -403,8 +417,12 @@ kneser_ney_probability = Exercise(
     ],
     tolerance=RATIO,
     hints=[
+        "In the lesson's figure, what does each box need from the one on its left?",
         "Carry one number through the tables, from the shortest contexts to the longest.",
-        "Check what your slice gives for the last 0 symbols of the context. It has to be empty.",
+        "enumerate(tables) gives each table with its context length n. Check what your slice "
+        "gives for the last 0 symbols of the context: it has to be empty, and -0 is 0.",
+        "Start at the uniform probability. For each table, cut the ending, and if it has a row, "
+        "let discounted_probability replace your number. Hand on the discount.",
     ],
 )
 
@@ -533,8 +551,12 @@ held_out_perplexity = Exercise(
     ],
     tolerance=RATIO,
     hints=[
+        "With three tables and a text of five symbols, how many steps are there, and what is the "
+        "context of the first?",
         "This is lesson 8's walk over the steps, with another model. The number of tables tells "
         "you the context length.",
+        "For a context length n, the steps are at the places in range(n, len(text)), and a step's "
+        "context is the slice of n symbols just before it.",
         "List the probability of every step, and let lesson 6's perplexity do the rest.",
     ],
 )
