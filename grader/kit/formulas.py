@@ -76,6 +76,8 @@ def _piece(node: ast.expr) -> tuple[str, int]:
         case ast.BinOp(left, operator, right) if type(operator) in OPERATORS:
             sign, level = OPERATORS[type(operator)]
             before, after = _tex(left, level), _tex(right, level + (level != RELATION))
+            if isinstance(operator, ast.MatMult) and r"\text" in before + after:
+                sign = r"\mathbin{@}"  # side by side, words would run together
             if level == PRODUCT and _is_big(right):  # then the whole is as loose as a sum
                 return f"{before} {sign} {_tex(right)}", SUM
             return f"{before} {sign} {after}", level
