@@ -122,7 +122,7 @@ probability p that it gave to token t + 1, its target:
 
 So T tokens make T - 1 steps, and the loss is their mean surprise:
 
-    loss = -sum(log(p[t, x[t + 1]]) for t in range(T - 1)) / (T - 1)    (3)
+    loss = -sum(log(p[t - 1, x[t]]) for t in range(1, T)) / (T - 1)    (3)
 
 That takes one entry from each row. Two lists of places do it: numpy pairs them
 up, the first giving rows and the second columns. For an array of B rows and a

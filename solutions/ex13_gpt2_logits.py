@@ -62,7 +62,7 @@ Scoring and writing
 The earlier rows score the prompt itself, by lesson 12's teacher forcing. If x
 holds its T ids, and p[t, i] is the probability that row t gives to token i:
 
-    perplexity = exp(-mean(log(p[t, x[t + 1]]) for t in range(T - 1)))    (2)
+    perplexity = exp(-mean(log(p[t - 1, x[t]]) for t in range(1, T)))    (2)
 
 Our rows gave the four tokens that did follow the probabilities 0.000115,
 0.164, 0.00654 and 0.122. That is a mean surprise of 4.50 nats, and a
