@@ -80,7 +80,7 @@ class Conversation:
         messages = [*self._messages, {"role": "user", "content": self._as_plain_text(text)}]
         document = self._chat_prompt(messages)
         pieces = document[self._characters_read :].split(CUT)
-        ids = [id for piece in pieces for id in model.encode(piece)]
+        ids = [id for piece in pieces for id in model.tokenizer.encode(piece).ids]
         if (room := model.positions - rows_in(self.cache) - len(ids)) < 1:
             raise BadInput(
                 f"The conversation is too long: {model.name} reads at most {model.positions:,} "
