@@ -148,7 +148,9 @@ def _demo(parser: ArgumentParser) -> None:
     parser.add_argument("--reference", action="store_true", help="run our code, not yours")
     parser.add_argument("--corpus", type=Path, metavar="FILE", help="a text of your own")
     parser.add_argument("--prompt", metavar="TEXT", help="for a demo on a real model")
-    parser.add_argument("--tokens", type=_number(int, 1, 10_000), metavar="N", help="to generate")
+    parser.add_argument(
+        "--tokens", type=_number(int, 1, 10_000), metavar="N", help="to write or learn"
+    )
     parser.add_argument(
         "--temperature",
         type=_number(float, 0, 100),

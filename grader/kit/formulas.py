@@ -120,6 +120,8 @@ def _limits(loop: ast.comprehension) -> str:
             match stop:
                 case ast.BinOp(last, ast.Add(), ast.Constant(1)):
                     return f"_{{{name} = {first}{tests}}}^{{{_tex(last)}}}"
+                case ast.BinOp(last, ast.Sub(), ast.Constant(int(less))):
+                    return f"_{{{name} = {first}{tests}}}^{{{_tex(last)} - {less + 1}}}"
             return f"_{{{name} = {first}{tests}}}^{{{_tex(stop)} - 1}}"
     return rf"_{{{name} \in {_tex(loop.iter)}{tests}}}"
 
