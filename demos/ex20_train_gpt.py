@@ -1,0 +1,194 @@
+"""Train a GPT from random weights, draw its losses, and let it write. Or run the challenge."""
+
+import math
+import textwrap
+import time
+from collections.abc import Callable
+from functools import partial
+from random import Random
+from typing import Any, NamedTuple
+
+import numpy as np
+from challenge import Borrow, Ids, Model, checked, run_challenge
+from numpy.typing import NDArray
+from pictures import WIDTH, curves, escaped, heading
+from rich.console import Console
+from rich.progress import Progress
+from texts import held_out_text, require_length, say_if_cut, split, training_text
+
+from grader.errors import BadInput
+
+Array = NDArray[np.floating[Any]]
+Weights = dict[str, Array]
+GradientsOf = Callable[[Weights, Ids, Ids], tuple[float, Weights]]
+
+MODEL_WIDTH, BLOCKS = 64, 2
+LENGTH, BATCH = 32, 16
+PEAK, LIMIT = 0.008, 1.0
+PASSES = 6  # over a short text; more would learn it by heart
+FEWEST_STEPS, MOST_STEPS = 40, 1100
+CURVE_POINTS = 10
+CURVE_SYMBOLS = 2048
+SHORTEST_CORPUS = 100
+MOST_SYMBOLS = 256
+MOST_COUNTED = 2_000_000  # by the challenge's ladder
+UNKNOWN = "\N{REPLACEMENT CHARACTER}"
+
+
+class Corpus(NamedTuple):
+    symbols: list[str]
+    training: Ids
+    held_out: Ids
+
+
+def demo(
+    console: Console,
+    borrow: Borrow,
+    random_gpt: Callable[[int, int, int, int], Weights],
+    gpt_logits: Callable[[Weights, Ids], Array],
+    gpt_gradients: GradientsOf,
+    train_model: Callable[..., tuple[Weights, list[float]]],
+    windowed_loss: Callable[[Callable[[Ids], Array], Ids, int], float],
+    challenger: Callable[[Ids, int, float], Model],
+    corpus: str | None = None,
+    seconds: float | None = None,
+    prompt: str | None = None,
+    tokens: int = 300,
+    temperature: float = 0.8,
+    top_p: float = 1.0,
+    seed: int = 0,
+) -> None:
+    symbols, training, held_out = encoded(console, corpus, counted=seconds is not None)
+    start = prompt_ids(prompt, symbols) if prompt else held_out[:1].tolist()
+
+    def loss_on(weights: Weights, ids: Ids) -> float:
+        model = partial(gpt_logits, in_float32(weights))
+        return windowed_loss(lambda inputs: model(np.asarray(inputs)), ids, LENGTH)
+
+    if seconds is None:
+        weights = random_gpt(len(symbols), MODEL_WIDTH, BLOCKS, 0)
+        history, losses = train(console, train_model, gpt_gradients, weights, training)
+        weights = history[len(losses)]
+        sample = {step: loss_on(then, held_out[:CURVE_SYMBOLS]) for step, then in history.items()}
+        draw_losses(console, losses, sample, min(len(held_out), CURVE_SYMBOLS))
+        console.print(
+            f"\nheld-out loss {loss_on(weights, held_out):z.4f} nats a symbol, on all "
+            f"{len(held_out):,} held-out symbols"
+        )
+
+        def next_logits(ids: list[int]) -> Array:
+            return np.asarray(gpt_logits(weights, np.array([ids[-LENGTH:]]))[0, -1], float)
+    else:
+        model = run_challenge(
+            console, borrow, challenger, training, held_out, len(symbols), seconds
+        )
+
+        def next_logits(ids: list[int]) -> Array:
+            return np.log(checked(model, np.array(ids), len(symbols)) + 1e-300)  # must be finite
+
+    try:
+        generate = borrow("generate")
+    except BadInput as missing:  # a handout has no reference to borrow from
+        console.print(f"\nWriting text needs the sampler of lesson 12. {missing}")
+        return
+    random = Random(seed)
+    written = generate(
+        # The sampler reads only the last row.
+        lambda ids: np.broadcast_to(next_logits(ids), (len(ids), len(symbols))),
+        start,
+        [random.random() for _ in range(tokens)],
+        tokens,
+        temperature=temperature,
+        p=top_p if top_p < 1 else None,
+    )
+    caption = f"At temperature {temperature:g} and top-p {top_p:g}, with seed {seed}."
+    console.print(heading("What it writes", caption))
+    for line in "".join(symbols[id] for id in written).split("\n"):
+        console.print(textwrap.fill(escaped(line), WIDTH))
+
+
+def encoded(console: Console, corpus: str | None, counted: bool) -> Corpus:
+    """The texts as ids. Symbols that training lacks, or has no room for, share the last id."""
+    if corpus is not None:
+        require_length(corpus, SHORTEST_CORPUS)
+    training, held_out = (training_text(), held_out_text()) if corpus is None else split(corpus)
+    if counted:
+        say_if_cut(console, training, MOST_COUNTED, "last", "training text")
+        training = training[-MOST_COUNTED:]
+    codes = np.frombuffer((training + held_out).encode("utf-32-le"), "<u4")
+    counts = np.bincount(codes[: len(training)], minlength=codes.max() + 1)
+    known = np.sort(np.argsort(-counts, kind="stable")[: min(MOST_SYMBOLS, (counts > 0).sum())])
+    id_of = np.full(len(counts), len(known))
+    id_of[known] = np.arange(len(known))
+    ids, symbols = id_of[codes], [chr(code) for code in known]
+    if strangers := np.count_nonzero(ids == len(known)):
+        console.print(
+            f"Rare or new symbols, {strangers:,} in all, are read and scored as one symbol, "
+            f"{escaped(UNKNOWN)}."
+        )
+        symbols.append(UNKNOWN)
+    return Corpus(symbols, ids[: len(training)], ids[len(training) :])
+
+
+def prompt_ids(prompt: str, symbols: list[str]) -> list[int]:
+    if strangers := "".join(sorted(set(prompt).difference(symbols))):
+        raise BadInput(
+            f'The model has no symbol for "{escaped(strangers)}". Write the prompt in the '
+            "symbols of the training text."
+        )
+    return [symbols.index(symbol) for symbol in prompt]
+
+
+def in_float32(weights: Weights) -> Weights:
+    """A copy. A right answer may hold lists, or float64, which is slower."""
+    return {name: np.array(array, np.float32) for name, array in weights.items()}
+
+
+def train(
+    console: Console,
+    train_model: Callable[..., tuple[Weights, list[float]]],
+    gpt_gradients: GradientsOf,
+    weights: Weights,
+    ids: Ids,
+) -> tuple[dict[int, Weights], list[float]]:
+    """Return the weights as they were after some of the steps, and the loss of every step."""
+    steps = min(max(PASSES * len(ids) // (BATCH * LENGTH), FEWEST_STEPS), MOST_STEPS)
+    starts = np.random.default_rng(0).integers(len(ids) - LENGTH, size=(steps, BATCH)).tolist()
+    kept = {steps * point // CURVE_POINTS for point in range(CURVE_POINTS)}
+    history = {}
+    terminal = Console(stderr=True)
+    progress = Progress(console=terminal, transient=True, disable=not terminal.is_terminal)
+    task = progress.add_task("Training", total=steps)
+
+    def watched(weights: Weights, inputs: Ids, targets: Ids) -> tuple[float, Weights]:
+        weights = in_float32(weights)
+        if (done := int(progress.tasks[task].completed)) in kept:
+            history[done] = weights
+        progress.advance(task)
+        return gpt_gradients(weights, np.asarray(inputs), np.asarray(targets))
+
+    started = time.perf_counter()
+    with progress:
+        last, losses = train_model(watched, weights, ids, starts, LENGTH, steps // 20, PEAK, LIMIT)
+    caption = (
+        f"It has {BLOCKS} blocks of width {MODEL_WIDTH}, and "
+        f"{sum(array.size for array in weights.values()):,} weights. It took {steps:,} steps of "
+        f"{BATCH} windows of {LENGTH} symbols, from a text of {len(ids):,}, in "
+        f"{time.perf_counter() - started:.1f} seconds."
+    )
+    console.print(heading("The GPT learns", caption))
+    return history | {steps: in_float32(last)}, losses
+
+
+def draw_losses(
+    console: Console, losses: list[float], held_out: dict[int, float], scored: int
+) -> None:
+    """Each point of the training curve is the mean of the batches since the point before."""
+    stride = math.ceil(len(losses) / (4 * CURVE_POINTS))
+    ends = range(stride, len(losses) + 1, stride)
+    means = [float(np.mean(losses[end - stride : end])) for end in ends]
+    series = {
+        "training batches": ([0, *ends], [losses[0], *means]),
+        f"first {scored:,} held-out symbols": (list(held_out), list(held_out.values())),
+    }
+    console.print(curves(series, "steps", "loss in nats"))
