@@ -78,7 +78,8 @@ def checked(model: Model, ids: Ids, vocab_size: int) -> NDArray[np.float64]:
             "Your model must return probabilities, which are 0 or more and add up to 1. These add "
             f"up to {p.sum():.4g}, and the lowest is {p.min():.4g}. Logits need a softmax."
         )
-    return np.divide(p, p.sum())  # so that rounding earns nothing
+    p /= p.sum()  # so that rounding earns nothing
+    return p
 
 
 def model_loss(model: Model, ids: Ids, places: list[int], vocab_size: int) -> float:

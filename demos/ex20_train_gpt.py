@@ -5,7 +5,6 @@ import textwrap
 import time
 from collections.abc import Callable
 from functools import partial
-from random import Random
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +13,9 @@ from numpy.typing import NDArray
 from pictures import WIDTH, curves, escaped, heading
 from rich.console import Console
 from rich.progress import Progress
+from sampling import Sampling
 from texts import held_out_text, require_length, say_if_cut, split, training_text
+from threadpoolctl import threadpool_limits
 
 from grader.errors import BadInput
 
@@ -55,8 +56,8 @@ def demo(
     prompt: str | None = None,
     tokens: int = 300,
     temperature: float = 0.8,
-    top_p: float = 1.0,
-    seed: int = 0,
+    top_p: float | None = None,
+    seed: int | None = None,
 ) -> None:
     symbols, training, held_out = encoded(console, corpus, counted=seconds is not None)
     start = prompt_ids(prompt, symbols) if prompt else held_out[:1].tolist()
@@ -65,44 +66,51 @@ def demo(
         model = partial(gpt_logits, in_float32(weights))
         return windowed_loss(lambda inputs: model(np.asarray(inputs)), ids, LENGTH)
 
-    if seconds is None:
+    def by_the_recipe() -> Callable[[list[int]], Array]:
         weights = random_gpt(len(symbols), MODEL_WIDTH, BLOCKS, 0)
         history, losses = train(console, train_model, gpt_gradients, weights, training)
         weights = history[len(losses)]
         sample = {step: loss_on(then, held_out[:CURVE_SYMBOLS]) for step, then in history.items()}
         draw_losses(console, losses, sample, min(len(held_out), CURVE_SYMBOLS))
         console.print(
-            f"\nheld-out loss {loss_on(weights, held_out):z.4f} nats a symbol, on all "
-            f"{len(held_out):,} held-out symbols"
+            f"\nheld-out loss {loss_on(weights, held_out):z.4f} nats a symbol, on the whole "
+            f"held-out text of {len(held_out):,}"
+        )
+        return lambda ids: np.asarray(gpt_logits(weights, np.array([ids[-LENGTH:]]))[0, -1], float)
+
+    def by_the_challenger(seconds: float) -> Callable[[list[int]], Array]:
+        size = len(symbols)
+        model = run_challenge(console, borrow, challenger, training, held_out, size, seconds)
+        return lambda ids: np.log(checked(model, np.array(ids), size) + 1e-300)  # never -inf
+
+    with threadpool_limits(1):  # on small products, threads crawl if the machine is busy
+        next_logits = by_the_recipe() if seconds is None else by_the_challenger(seconds)
+        write(
+            console, borrow, next_logits, symbols, start, tokens, Sampling(temperature, top_p, seed)
         )
 
-        def next_logits(ids: list[int]) -> Array:
-            return np.asarray(gpt_logits(weights, np.array([ids[-LENGTH:]]))[0, -1], float)
-    else:
-        model = run_challenge(
-            console, borrow, challenger, training, held_out, len(symbols), seconds
-        )
 
-        def next_logits(ids: list[int]) -> Array:
-            return np.log(checked(model, np.array(ids), len(symbols)) + 1e-300)  # must be finite
-
+def write(
+    console: Console,
+    borrow: Borrow,
+    next_logits: Callable[[list[int]], Array],
+    symbols: list[str],
+    start: list[int],
+    tokens: int,
+    sampling: Sampling,
+) -> None:
     try:
         generate = borrow("generate")
     except BadInput as missing:  # a handout has no reference to borrow from
         console.print(f"\nWriting text needs the sampler of lesson 12. {missing}")
         return
-    random = Random(seed)
-    written = generate(
-        # The sampler reads only the last row.
-        lambda ids: np.broadcast_to(next_logits(ids), (len(ids), len(symbols))),
-        start,
-        [random.random() for _ in range(tokens)],
-        tokens,
-        temperature=temperature,
-        p=top_p if top_p < 1 else None,
-    )
-    caption = f"At temperature {temperature:g} and top-p {top_p:g}, with seed {seed}."
-    console.print(heading("What it writes", caption))
+
+    def rows(ids: list[int]) -> Array:
+        """The sampler reads only the last."""
+        return np.broadcast_to(next_logits(ids), (len(ids), len(symbols)))
+
+    written = generate(rows, start, sampling.draws(tokens), tokens, **sampling.settings)
+    console.print(heading("What it writes", str(sampling)))
     for line in "".join(symbols[id] for id in written).split("\n"):
         console.print(textwrap.fill(escaped(line), WIDTH))
 

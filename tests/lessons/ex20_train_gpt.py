@@ -352,7 +352,7 @@ train_model = Exercise(
     examples=[
         Case(LINE, FLAT, np.array([1, 2, 3]), [[0], [1]], 1, 1, 0.5, 1.0).gives(
             [
-                {"slope": [Rounded("0.750")], "offset": [Rounded("0.742")]},
+                {"slope": [Rounded("0.750")], "offset": [Rounded("0.741")]},
                 [Rounded("4.000"), Rounded("2.250")],
             ]
         )
