@@ -1,4 +1,4 @@
-"""Compare lesson 12's filters with transformers, and lesson 14 with nltk, on seeded inputs.
+"""Compare lesson 12 with transformers, 14 with nltk, and 19 and 20 with PyTorch, on seeded inputs.
 
     pip install -e . nltk torch transformers
     python scripts/compare_libraries.py
@@ -12,7 +12,7 @@ by zero. Those distributions are counted and left out. Ours has to add up to 1 t
 import math
 import sys
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -23,12 +23,14 @@ import transformers
 from nltk.lm import AbsoluteDiscountingInterpolated, KneserNeyInterpolated
 from nltk.util import everygrams
 from numpy.typing import ArrayLike
+from torch_gradients import adam_comparisons, gpt_comparisons, rule_comparisons
 
 from grader.kit.live import KitModules
 
 SEED = 0
 LOGIT_ROWS = 2000
 TEXTS = 400
+TAPES = 200
 TOLERANCE = 1e-12
 MODULES = KitModules(Path(__file__).resolve().parents[1])
 generation = MODULES.solution("ex12_generation")
@@ -118,7 +120,14 @@ def difference(ours: ArrayLike, theirs: ArrayLike) -> float:
 def main() -> int:
     rng = Random(SEED)
     results: dict[str, list[float | None]] = defaultdict(list)
-    for comparisons, count in [(filter_comparisons, LOGIT_ROWS), (smoothing_comparisons, TEXTS)]:
+    kinds: dict[Callable[[Random], Iterator[Comparison]], int] = {
+        filter_comparisons: LOGIT_ROWS,
+        smoothing_comparisons: TEXTS,
+        rule_comparisons: TAPES,
+        gpt_comparisons: TAPES,
+        adam_comparisons: TAPES,
+    }
+    for comparisons, count in kinds.items():
         for _ in range(count):
             for name, ours, theirs in comparisons(rng):
                 results[name].append(None if theirs is None else difference(ours, theirs))
