@@ -44,16 +44,19 @@ def demo(
             "This demo compares two models. Give --model a folder that holds the folders "
             f"{SMOLLM2.folder_name} and {SMOLLM2_INSTRUCT.folder_name}."
         )
-    sampling = Sampling(temperature, top_p, seed)
+    sampling, most = Sampling(temperature, top_p, seed), tokens or COMPARED
 
     def load(source: Source) -> Speaker:
         loaded = load_smollm2(folders[source], source)
         return Speaker(loaded, llama_step, llama_cache, chat_reply, sampling)
 
-    continuation, pace = continue_text(console, load(SMOLLM2), softmax, text, tokens or COMPARED)
+    continuation, pace = continue_text(console, load(SMOLLM2), softmax, text, most)
     assistant = load(SMOLLM2_INSTRUCT)  # only now, so that one model is in memory at a time
-    reply = Conversation(assistant, chat_prompt).say(text, tokens or COMPARED)
-    caption = f"The assistant gets the prompt inside the chat template. {sampling}"
+    reply = Conversation(assistant, chat_prompt).say(text, most)
+    caption = (
+        "The assistant gets the prompt inside the chat template. Each writes at most "
+        f"{most:,} tokens. {sampling}"
+    )
     console.print(heading("The same code, with two sets of weights", caption))
     titles = ("The base model continues", "The assistant replies")
     columns = (Column(title, ratio=1, overflow="fold") for title in titles)

@@ -2,6 +2,7 @@
 
 import math
 import os
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 Weights = dict[str, Any]
 
-PIECE = 2**18  # numbers read at a time, where they must be converted
+PIECE = 2**20  # numbers read at a time, where they must be converted
 
 
 class Tensors:
@@ -83,11 +84,15 @@ def _all_at_once(path: Path, shapes: list[list[int]], dtype: str, into_memory: b
 def _from_bfloat16(path: Path, count: int) -> Array:
     """A bfloat16, which numpy lacks, is the upper half of a float32."""
     bits = np.empty(count, np.uint32)
-    with path.open("rb") as file:
-        file.seek(-2 * count, os.SEEK_END)
-        for piece in np.split(bits, range(PIECE, count, PIECE)):
-            piece[:] = np.frombuffer(file.read(2 * len(piece)), "<u2")
-            piece <<= 16
+    start = path.stat().st_size - 2 * count
+
+    def convert(first: int) -> None:
+        piece = bits[first : first + PIECE]
+        piece[:] = np.fromfile(path, "<u2", len(piece), offset=start + 2 * first)
+        piece <<= 16
+
+    with ThreadPoolExecutor(os.cpu_count()) as threads:
+        list(threads.map(convert, range(0, count, PIECE)))
     return bits.view(np.float32)
 
 

@@ -147,8 +147,9 @@ Plausible is not true
 Predict: You ask the assistant who wrote "The Glass Orchard of Venn", a novel
 made up for this question. What does it say?
 
-Answer: It names an author, in the same sure tone as it named Paris. In the
-texts that it learnt from, such a question is nearly always followed by a name.
+Answer: Not that it has never heard of it. Its greedy reply says that the author
+is 'a fictional character named "Evelyn Venn"', as surely as it named Paris. In
+the texts that it learnt from, such a question is usually followed by a name.
 
 To predict text well a model has to store many facts, but nothing in your code
 looks one up or checks one. Softmax always gives a distribution, and the loop
