@@ -49,14 +49,14 @@ def run_challenge(
     except BadInput as missing:  # a handout has no reference to borrow from
         console.print(f"The ladder needs lessons 7, 8 and 14, so it is left out. {missing}")
         rungs = {}
-
-    caption = (
-        f"All learned from the same {len(training):,} symbols, and predict the same "
-        f"{len(places):,}, spread evenly over the held-out text. Lower is better."
-    )
-    console.print(heading("The ladder", caption))
-    ranked = dict(sorted((rungs | {YOURS: loss}).items(), key=lambda item: -item[1]))
-    console.print(bars(ranked, ranked.values(), digits=3))
+    else:
+        caption = (
+            f"All learned from the same {len(training):,} symbols, and predict the same "
+            f"{len(places):,}, spread evenly over the held-out text. Lower is better."
+        )
+        console.print(heading("The ladder", caption))
+        ranked = dict(sorted((rungs | {YOURS: loss}).items(), key=lambda item: -item[1]))
+        console.print(bars(ranked, ranked.values(), digits=3))
     console.print(f"\nYour held-out loss {loss:z.4f}, after {took:.1f} of {seconds:g} seconds.")
     console.print(verdict(loss, rungs, overran=took > seconds))
     return model

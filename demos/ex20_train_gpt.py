@@ -99,17 +99,16 @@ def write(
     tokens: int,
     sampling: Sampling,
 ) -> None:
-    try:
-        generate = borrow("generate")
-    except BadInput as missing:  # a handout has no reference to borrow from
-        console.print(f"\nWriting text needs the sampler of lesson 12. {missing}")
-        return
-
     def rows(ids: list[int]) -> Array:
         """The sampler reads only the last."""
         return np.broadcast_to(next_logits(ids), (len(ids), len(symbols)))
 
-    written = generate(rows, start, sampling.draws(tokens), tokens, **sampling.settings)
+    try:
+        draws = sampling.draws(tokens)
+        written = borrow("generate")(rows, start, draws, tokens, **sampling.settings)
+    except BadInput as reason:  # such as a handout without lesson 12, which has no reference
+        console.print(f"\nLesson 12's sampler could not write a text. {reason}")
+        return
     console.print(heading("What it writes", str(sampling)))
     for line in "".join(symbols[id] for id in written).split("\n"):
         console.print(textwrap.fill(escaped(line), WIDTH))

@@ -250,8 +250,10 @@ def line_gradients() -> GradientsOf:
 
     def gradients_of(weights: Weights, inputs: Ids, targets: Ids) -> tuple[float, Weights]:
         errors = np.multiply(weights["slope"], inputs) + weights["offset"] - targets
-        slope, offset = np.mean(2 * errors * inputs), np.mean(2 * errors)
-        return float(np.mean(errors**2)), {"offset": np.array([offset]), "slope": np.array([slope])}
+        return float(np.mean(errors**2)), {
+            "offset": np.full_like(weights["offset"], np.mean(2 * errors)),
+            "slope": np.full_like(weights["slope"], np.mean(2 * errors * inputs)),
+        }
 
     return gradients_of
 

@@ -3,12 +3,14 @@
 import io
 import math
 import re
+import subprocess
+import sys
 
 import numpy as np
 import pytest
 from rich.cells import cell_len
 from rich.console import Console
-from support import KIT, ROOT, grade, refused, solved, write
+from support import KIT, ROOT, grade, refused, solved, with_code, write
 
 from grader.errors import BadInput
 from grader.learner.demos import Reference, run_demo
@@ -89,17 +91,27 @@ def test_a_short_corpus_and_a_foreign_prompt_are_refused(tmp_path, capsys):
 
 
 def test_the_challenge_runs_the_learners_own_challenger(tmp_path):
-    files = solved() | {"corpus.txt": CATS}
     own = "def challenger(ids, size, seconds):\n    return lambda context: [1 / size] * size\n"
-    write(tmp_path, files | {f"{LESSON}.py": f"{KIT.solution(LESSON)}\n{own}"})
+    write(tmp_path, solved() | {"corpus.txt": CATS, f"{LESSON}.py": with_code(LESSON, own)})
     text = grade("demo", 20, "--seconds", 60, "--corpus", "corpus.txt", cwd=tmp_path).stdout
     assert loss_in(text) == pytest.approx(math.log(len(set(CATS))), abs=1e-4)
     assert "You beat 0 of the 4 tables. Next: bigram table" in text
 
 
-def test_the_demo_names_what_is_unsolved(tmp_path):
-    write(tmp_path, solved() | {f"{LESSON}.py": KIT.stub(LESSON)})
-    assert "First solve" in refused("demo", 20, cwd=tmp_path)
+def test_the_demo_names_a_wrong_rule_that_it_would_call(tmp_path):
+    wrong = with_code("ex19_autograd", "def norm_backward(y, r, d_y):\n    return d_y / r")
+    write(tmp_path, solved() | {"ex19_autograd.py": wrong})
+    assert "First solve norm_backward in ex19_autograd." in refused("demo", 20, cwd=tmp_path)
+
+
+def test_a_handout_without_the_sampler_still_trains(tmp_path):
+    grade("handout", tmp_path / "handout", "-l", 20)
+    work = solved("ex10_softmax", "ex15_neural_lm", "ex19_autograd", LESSON, folder="exercises/")
+    folder = write(tmp_path / "handout", work | {"corpus.txt": CATS})
+    command = [sys.executable, "-m", "grader", "demo", "20", "--corpus", "corpus.txt"]
+    text = subprocess.check_output(command, cwd=folder, encoding="utf-8", errors="replace")
+    assert loss_in(text) < 0.3
+    assert "could not write" in text
 
 
 def test_the_starter_learns():

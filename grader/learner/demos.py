@@ -71,7 +71,7 @@ class Learners(Reference):
     def require(self, names: list[str]) -> dict[str, Function]:
         homes = {name: id for name in names if (id := lesson_of(self.kit, name, self.lesson))}
         if unsolved := self._unsolved(homes):
-            places = ", ".join(f"{name} in {homes[name]}" for name in unsolved)
+            places = ", ".join(f"{name} in {self.kit.exercise(name).lesson}" for name in unsolved)
             ours = " To see it run on ours, add --reference." * self.kit.has_reference
             raise BadInput(f"This demo runs your code. First solve {places}.{ours}")
         left_out = {name: self.kit.reference("", name) for name in names if name not in homes}
@@ -89,7 +89,10 @@ class Learners(Reference):
         if not (wanted := [one for one in named if one not in self.pace.borrowed]):
             return []
         results = grade(self._work, self.kit, self._runner, wanted, shown=show_none).exercises
-        return [result.name for result in results if not result.score]
+        # What passed with the reference in place of a helper would call the learner's here.
+        helpers = {name for result in results for name in result.assuming} - homes.keys()
+        first = self._unsolved({name: self.kit.exercise(name).lesson for name in helpers})
+        return first + [x.name for x in results if not x.score and x.name not in first]
 
     def _own(self, homes: dict[str, str]) -> dict[str, Function]:
         functions = self._written(homes)
