@@ -72,7 +72,7 @@ def demo(
     shown = commonest(counts[context], SHOWN)
     ids = [symbols.index(symbol) for symbol in shown]
     caption = (
-        "The logits are the logs of the bigram counts, and these are the likeliest symbols. "
+        "The logits are the logs of this text's bigram counts, for its likeliest symbols. "
         "Temperature widens or narrows the gaps between them. Top-k and top-p remove symbols "
         "(a dash), and those that are left share all the probability."
     )

@@ -55,12 +55,12 @@ Writing huge numbers
 --------------------
 
 Work in Python's int throughout, which is exact at any size. A float keeps only
-about 16 digits and ends near 10^308. A numpy integer wraps round near 10^19.
+about 16 digits and ends near 10^308.
 
 That is why `compact` is here. The last size in the table has 326 digits, too
 many to read, and Python's format `.2e` fails on it, since it goes by way of a
-float. `compact` writes such sizes in the form of the published figures that the
-checks reproduce, so that yours can be compared digit for digit. Those figures
+float. `compact` writes such sizes in one fixed form, in which the checks
+hold published figures, so that yours can be compared digit for digit. They
 are cut off and not rounded. Follow it for V = 27 and n = 8:
 
     the digits        7625597484987    13 of them, so it is shortened

@@ -83,7 +83,10 @@ one number in its place. Axis -1 is the last, however many there are.
     x.sum(axis=-1, keepdims=True)   [[6], [18]]: the same in shape (2, 1)
 
 Arithmetic makes a new array, but `x -= 1` changes x itself. Inside a function,
-that would change the caller's array.
+that would change the caller's array. `np.zeros((2, 3))` makes an array of
+zeros, and `x.mean()` works like `x.sum()`. A single number from an array is
+shown as `np.float64(2.0)` or `np.int64(2)`. The checks take it for the plain
+number, and `float` or `int` turns it into one.
 
 Broadcasting
 ------------

@@ -183,7 +183,8 @@ Questions to think about:
 2. The corpus never has "a" after "t". Will training ever bring P("a" | "t")
    to exactly 0?
 3. Every row of the gradient adds up to 0. Which property of softmax, from
-   lesson 10, says that it must?
+   lesson 10, says that it must? (When several logits rise together, the loss
+   changes by the sum of their slopes.)
 """
 
 import numpy as np

@@ -76,7 +76,7 @@ To write, GPT-2 needs the autoregressive loop around it:
     text +-----------+  ^  +-------+ (T, V) +----------+     +--------+
                         |                                        |
                         +------------ append the id -------------+
-    Figure: the model sees only ids. Decoding turns them back into text.
+    Figure: the model sees only ids. The vocabulary spells them out.
 
 With the first choice every time, which is greedy decoding, our prompt goes on
 " the capital of the French Republic, and the capital of the". You write one

@@ -89,7 +89,7 @@ Is it better?
 
 Only held-out text can say: text that was not counted. On its own training
 text, a model wins by remembering. Plain counting is maximum likelihood (lesson
-11), so there smoothing can only look like a loss. Doing well on the training
+11), so there smoothing can only make it worse. Doing well on the training
 text and badly on new text is called overfitting.
 
 Predict: On the held-out stories of `grade demo 14`, a context of 3 symbols

@@ -32,7 +32,7 @@ that it has been here before. It makes the same four choices for ever:
     the the the the the the the the the the the the the the the
 
 Every step was the best guess, and the text is nothing like the corpus. "cat"
-is in the table too, but "c" never wins its row, so it is never written.
+is in the table too, but "c" is top of no row, so it is never written.
 
 Predict: Give it some help and start at "c". The top of that row is "a", and
 the top of the row for "a" is "t". Does it now write "cat" and then a space?

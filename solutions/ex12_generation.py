@@ -89,6 +89,8 @@ its second argument where the mask is True and from its third elsewhere. With
     np.sort(x)                 [10, 20, 30, 40]: a sorted copy, rising
     np.argsort(x)              [1, 3, 0, 2]: where those values came from
     np.argsort(x)[::-1]        [2, 0, 3, 1]: the same, from highest down
+    np.argsort(-x, kind="stable")   the same, with ties in their old order
+    (x > 25).argmax()          0: the place of the first True
     x[[2, 0]]                  [40, 30]: a list of places picks several
     np.cumsum(x)               [30, 40, 80, 100]: the running sum
 

@@ -30,9 +30,9 @@ HIDDEN: dict[Status, str] = {
 SELDOM = "It passes the public cases and most hidden ones, but fails on a few of those."
 STATES = {"todo": "not written yet", "missing": "missing", "ungraded": "not graded"}
 WIDENS = (
-    "{0} turns float32 into float64. That costs no points, but makes a real model many times "
-    "slower. Look, there or in what it calls, for a numpy number such as np.sqrt(2), which "
-    "math.sqrt(2) avoids, or for a new array that is given no dtype."
+    "{0} turns float32 into float64. That costs no points, but slows a real model down. Look, "
+    "there or in what it calls, for a numpy number such as np.sqrt(2), which math.sqrt(2) avoids, "
+    "for an array of whole numbers, or for a new array that is given no dtype."
 )
 ROUNDING = Tolerance("only to recognise a value", relative=1e-9)
 NO_RETURN = "It returned None. Does every path through it end in a return?"
