@@ -86,6 +86,10 @@ called their rank: the lower a merge's new id, the earlier its turn.
     +------+    +--------+    +-------+    +----------------+    +-----+
     Figure: how a text is encoded.
 
+GPT-2 has 50,000 merges, and a piece has only a few pairs. So it is far quicker
+to ask which of the piece's pairs has the earliest merge, make that one and ask
+again, than to try every merge in turn. The result is the same.
+
 Predict: A tokenizer has two merges. It learnt "b" + "c" first, and "a" + "b"
 second. Which tokens does "abc" become?
 

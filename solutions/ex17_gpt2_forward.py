@@ -78,8 +78,9 @@ Tied weights
 ------------
 
 Nothing rescales the stream now, and it grows. For the last token of "The
-capital of France is", the standard deviation of the row is 0.18 before the
-first block and 15.5 after the last. So one final norm is needed.
+capital of France is", the root of the row's variance, which is called its
+standard deviation, is 0.18 before the first block and 15.5 after the last. So
+one final norm is needed.
 
 After that, the head has no matrix of its own. The logit of token j is the dot
 product of the row with that token's embedding. This is `tied_logits`:

@@ -18,9 +18,9 @@ from grader.runtime.standins import copy_of, in_place_of, redirect
 PATIENCE = 2  # seconds in one function, without those that it calls, before it is looked at
 CRAWLING = 10  # times the reference's time
 SLOW = (
-    "Your {name} is slow: here it takes over {ratio} times as long as ours, so this demo will "
-    "crawl. That costs no points. Look for a loop that does more than it must, or that numpy could "
-    "do at once. To run ours in its place, stop the demo and add {offer}."
+    "Your {name} is slow: here it takes over {ratio} times as long as ours, which makes this demo "
+    "crawl. That costs no points. Look for a loop that does more than it must, or that goes over "
+    "an array. To have ours in its place, run the demo with {offer}."
 )
 
 

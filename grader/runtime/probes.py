@@ -46,6 +46,10 @@ def run_probe(
             return ENCODER.encode(_values_at_error(function, Arguments(packed), find_line))
         case InFloat32():
             arguments = Arguments(packed)
+            given = [*arguments.args, *arguments.kwargs.values()]
+            # With no floats there is nothing to widen, and a function among them has its own type.
+            if any(map(callable, given)) or all(x.dtype.kind != "f" for x in arrays_in(given)):
+                return encode(False)
             result = function(*_narrowed(arguments.args), **_narrowed(arguments.kwargs))
             return encode(any(array.dtype == np.float64 for array in arrays_in(result)))
 
