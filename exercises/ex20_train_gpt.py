@@ -421,10 +421,10 @@ def challenger(ids: Ids, vocab_size: int, seconds: float) -> Callable[[Ids], Arr
         return train_model(gpt_gradients, weights, ids, starts, length, warmup, peak, 1.0)[0]
 
     # A trial shows how many steps will fit, with time to spare.
-    started = time.perf_counter()
-    trained(10 + int(seconds))
+    trial, started = 2 + int(2 * seconds), time.perf_counter()
+    trained(trial)
     now = time.perf_counter()
-    fitting = int(0.8 * (deadline - now) / (now - started) * (10 + int(seconds)))
+    fitting = int(0.8 * (deadline - now) / (now - started) * trial)
     eight_passes = 8 * len(ids) // (batch * length)  # more would learn a short text by heart
     weights = trained(max(1, min(fitting, eight_passes)))
     return lambda context: softmax(gpt_logits(weights, context[None, -length:])[0, -1])
