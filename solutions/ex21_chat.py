@@ -55,6 +55,9 @@ and is then the gate: it multiplies the other, entry by entry.
 
     hidden[i] = silu((x @ gate)[i]) * (x @ expand)[i]      (4)
 
+For a very negative z, np.exp(-z) overflows with a warning. The result is then
+0, which is right, so the warning does no harm.
+
 A third matrix contracts the hidden row to d numbers. So one feature of a row
 can turn another up, down or off. The design is called SwiGLU.
 
@@ -92,6 +95,9 @@ Models differ in which numbers make a pair. SmolLM2 cuts each head in halves:
 
     a head of six numbers     a0  a1  a2  b0  b1  b2
     its pair                   0   1   2   0   1   2
+
+np.cos and np.sin take whole arrays. To get at the heads, reshape a row into
+(heads, w), as in lesson 0, and reshape it back when you are done.
 
 Grouped keys and values
 -----------------------
@@ -140,6 +146,10 @@ The likeliest way for this to go on is "The capital of France is Paris." and
 then <|im_end|>. There the loop stops, and lets you write the next part. The
 model remembers nothing but this document, and the cache only saves it from
 reading the earlier turns again.
+
+Lesson 12's `generate` knows no cache, so the reply needs a loop of its own. To
+choose one token you can still use `generate`: ask it for a single new token,
+from a "model" that ignores its text and returns the logits that you hold.
 
 Plausible is not true
 ---------------------

@@ -68,7 +68,8 @@ def main(argv: list[str] | None = None) -> int:
     try:
         options = parse(sys.argv[1:] if argv is None else argv)
         module, function = options.run.split(":")
-        if function != "demo":  # only a real model gains from threads, and they make forking unsafe
+        # Only a real model gains from threads, and only on idle cores. They make forking unsafe.
+        if function != "demo" or _is_busy():
             os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         if sys.stdout is None:
             raise BadInput("Standard output is closed, so there is nowhere to report.")
@@ -106,6 +107,10 @@ def main(argv: list[str] | None = None) -> int:
 
         print_exc()
         return _complain("This is a fault in the grader, not in the work. Please report it.", 3)
+
+
+def _is_busy() -> bool:
+    return sys.platform != "win32" and os.getloadavg()[0] > (os.cpu_count() or 1) - 0.5
 
 
 class _Output(io.FileIO):
