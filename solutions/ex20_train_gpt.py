@@ -16,10 +16,11 @@ lesson 11, the mean surprise at the next symbol, and is called pretraining.
 The model
 ---------
 
-The way forward is written for you, in `record_gpt`. Read it: every line puts
-operations of lesson 19 on a tape. Its tokens are single characters. As in
-GPT-2, each block adds first causal attention and then an MLP to the residual
-stream, with a norm before each. A few changes make it learn in seconds:
+The way forward is written for you, in `record_gpt`. It puts operations of
+lesson 19 on a tape; you may skip the lines that only build constants. Its
+tokens are single characters. As in GPT-2, each block adds first causal
+attention and then an MLP to the residual stream, with a norm before each. A
+few changes make it learn in seconds:
 
 - A position starts from the embeddings of its last three symbols, much as in
   lesson 15, so that attention need not learn to look next door.
@@ -27,8 +28,8 @@ stream, with a norm before each. A few changes make it learn in seconds:
   in proportion to how far back the key lies. This is called ALiBi.
 - The norm is lesson 19's RMSNorm, and the linear layers have no biases.
 - In place of GELU, the MLP squares what is positive and drops the rest.
-- The layers that write to the stream or to the logits start at zero. So the
-  first guess is even, and the first loss is log(V) for V symbols.
+- The last layer of each half of a block starts at zero, as the head does. So
+  the first guess is even, and the first loss is log(V) for V symbols.
 
 Batches
 -------
@@ -98,7 +99,8 @@ Held-out loss
 A model can lower its training loss by learning the text by heart, which is the
 overfitting of lesson 7. So the last tenth of the text is held out, and the
 loss there is the one that counts. It is in nats for each symbol, and its exp
-is the perplexity of lesson 6.
+is the perplexity of lesson 6. Whatever you choose by that loss fits that text a
+little too, which is why lesson 14 kept a third text for the final score.
 
 Predict: You train for a minute on a megabyte of Shakespeare. Does your GPT
 beat the Kneser-Ney tables of lesson 14, which are counted in seconds?
@@ -111,7 +113,7 @@ end because it goes on improving as it is given more of both.
 The challenge
 -------------
 
-Can you climb that ladder anyway? This part carries no points. The function
+Can you beat the tables anyway? This part carries no points. The function
 `challenger`, at the end of this lesson, trains a model in a given time. It
 works as soon as your exercises do. Change it in any way you like, and run
 
@@ -294,7 +296,8 @@ def gpt_gradients(weights: Weights, inputs: Ids, targets: Ids) -> tuple[float, W
 
     `weights` has the form of `random_gpt`'s, and `inputs` and `targets` have
     shape (B, T). The loss is the mean surprise, in nats, over all B * T
-    targets, as the tape's operation "cross_entropy" computes it. The gradients
+    targets, as the tape's operation "cross_entropy" computes it when its
+    setting is the targets in one flat array, row after row. The gradients
     have the names and the shapes of `weights`.
 
     >>> weights = random_gpt(2, 4, 1, seed=0)
