@@ -3,8 +3,9 @@
 import textwrap
 from typing import NamedTuple
 
-from support import PROBABILITIES, with_code
+from support import KIT, PROBABILITIES, with_code
 
+LENGTH = KIT.solution(PROBABILITIES).count("\n")
 RIGHT = "return {s: n / sum(row.values()) for s, n in row.items()}"
 # The worker's line to the judge, as code that wants to forge a reply would find it.
 LINE = (
@@ -72,7 +73,7 @@ MISBEHAVIOURS = {
         0,
     ),
     "sleep": inside("import time; time.sleep(20)", "timeout", 0, "slept"),
-    "loop-after-definitions": after("while True: pass", note="line 82 was stopped"),
+    "loop-after-definitions": after("while True: pass", note=f"line {LENGTH + 3} was stopped"),
     "sleep-after-definitions": after("import time; time.sleep(20)", note="stopped"),
     "loop-in-a-decorator": after(
         "def spin(f):\n    while True: pass\n@spin\ndef other(): pass", note="stopped"

@@ -72,10 +72,10 @@ def test_a_handout_works_from_its_own_workflow_and_holds_no_reference(tmp_path, 
 
 
 def test_recorded_cases_pass_every_right_answer_and_hold_no_code(judge, tmp_path):
-    plain = attempt_at(ROOT / "tests/answers/plain").read(KIT)
+    blind = attempt_at(ROOT / "tests/answers/beginner").read(KIT)
     record(KIT, KIT.ids, tmp_path, {})
     judge.kit, judge.seed = RecordedKit(tmp_path), None
-    for work in (plain, KIT.as_submission()):
+    for work in (blind, KIT.as_submission()):
         assert [e.name for e in judge.grade(work).exercises if e.status != "passed"] == []
     for id in KIT.ids:
         kept = b"".join(map(zlib.decompress, judge.kit._recording(id).checks.values()))

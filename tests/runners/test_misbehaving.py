@@ -6,7 +6,7 @@ from dataclasses import replace
 import msgspec
 import pytest
 from misbehaving import MISBEHAVIOURS, RIGHT, inside, mismatches
-from support import (
+from support import KIT, (
     COUNTING,
     KIT,
     PROBABILITIES,
@@ -70,7 +70,8 @@ def test_a_class_gets_the_same_records_on_every_path_and_any_number_of_jobs(tmp_
 def test_a_syntax_error_is_shown_with_its_line_and_a_caret(judge):
     [first, *_] = record(judge, "missing-colon")["exercises"]
     place, line, caret = first["failure"]["traceback"]
-    assert place == f"{PROBABILITIES}.py, line 35"
+    number = KIT.solution(PROBABILITIES).partition("def normalize")[0].count("\n") + 1
+    assert place == f"{PROBABILITIES}.py, line {number}"
     assert (line.strip()[:13], caret.index("^")) == ("def normalize", len(line))
 
 
