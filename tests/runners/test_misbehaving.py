@@ -6,7 +6,7 @@ from dataclasses import replace
 import msgspec
 import pytest
 from misbehaving import MISBEHAVIOURS, RIGHT, inside, mismatches
-from support import KIT, (
+from support import (
     COUNTING,
     KIT,
     PROBABILITIES,
