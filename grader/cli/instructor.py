@@ -1,6 +1,9 @@
-"""`grade class`, `grade quiz`, `grade handout` and `grade export`."""
+"""`grade class`, `grade quiz`, `grade handout`, `grade site` and `grade export`."""
 
+import sys
 from argparse import Namespace
+from contextlib import nullcontext, suppress
+from threading import Thread
 
 from grader.cli.console import say, show, with_progress
 from grader.course.assignment import FILES, LIMITS
@@ -76,6 +79,33 @@ def handout(options: Namespace) -> None:
     )
     if options.lessons or options.settings:
         say("Give `grade class` the same --settings and -l, so that it counts the same lessons.")
+
+
+def site(options: Namespace) -> None:
+    import webbrowser
+
+    from grader.publish.serving import HOST, server_of
+    from grader.publish.site import make_site
+
+    kit = live(open_kit(options.kit, read_settings(options.settings)), "Making a site")
+    # The port is taken first, so that nobody waits for a build only to hear that it is in use.
+    with server_of(options.folder, options.port) if options.serve else nullcontext() as server:
+        say("Building the site. This fetches packages with npm and pip, and can take a minute.")
+        sys.stdout.flush()
+        lessons = counted(
+            len(make_site(kit, options.lessons, options.solutions, options.folder)), "lesson"
+        )
+        say(f"Wrote a site to {options.folder}, with {lessons}. Any static host can serve it.")
+        if options.solutions:
+            say("It holds the solutions, so do not give it to a class that you mark.")
+        else:
+            say("It holds no hidden cases, and no solutions but those that the settings give.")
+        if server:
+            say(f"It is at {(address := f'http://{HOST}:{options.port}/')} until you press Ctrl-C.")
+            sys.stdout.flush()
+            Thread(target=webbrowser.open, args=[address], daemon=True).start()
+            with suppress(KeyboardInterrupt):
+                server.serve_forever()
 
 
 def autograder(options: Namespace) -> None:

@@ -22,7 +22,9 @@ SWITCHES = {
     "--notebooks",
     "--reference",
     "--reveal",
+    "--serve",
     "--solution",
+    "--solutions",
     "--trace",
 }
 MANUAL = """\
@@ -46,6 +48,7 @@ Learning
 
 Teaching
   grade handout DIR     make the learners' repository, with no solutions
+  grade site DIR        make the course as a web site; --serve opens it
   grade class [PATH] --out DIR
                         add a folder or zip of submissions, and mark everyone
   grade export PLATFORM canvas or moodle: fill in the gradebook;

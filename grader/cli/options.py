@@ -72,6 +72,21 @@ def _handout(parser: ArgumentParser) -> None:
     _runs(parser, "instructor:handout")
 
 
+def _site(parser: ArgumentParser) -> None:
+    """Write the course as a static site. Building needs Node.js and the package registries."""
+    parser.add_argument("folder", type=Path, metavar="DIR")
+    _lessons(parser)
+    parser.add_argument(
+        "--solutions", action="store_true", help="for self-learners: include the reference"
+    )
+    parser.add_argument("--serve", action="store_true", help="then open it in your browser")
+    parser.add_argument(
+        "--port", type=_number(int, 1, 65_535), default=8642, metavar="N", help="default: 8642"
+    )
+    _settings(parser)
+    _runs(parser, "instructor:site")
+
+
 def _export(parser: ArgumentParser) -> None:
     """Fill in a gradebook, or build a platform's autograder."""
     platforms = parser.add_subparsers(dest="platform", required=True, metavar="PLATFORM")
@@ -288,6 +303,7 @@ COMMANDS = {
         _update,
         _pack,
         _handout,
+        _site,
         _export,
         _quiz,
         _kit,

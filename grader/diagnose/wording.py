@@ -259,5 +259,13 @@ def shown_name(file: str) -> str:
     return "its cell" if "ipykernel_" in file or "<ipython-input" in file else file
 
 
+def marked_part(failure: FailingCall) -> tuple[int, int]:
+    """The columns that `marks_under` marked, or two zeros if it marked none."""
+    for line in failure.pointer or failure.traceback:
+        if set(line.strip()) == {"^"}:
+            return line.index("^") - 4, len(line) - 4
+    return 0, 0
+
+
 def marks_under(spot: Spot) -> str:
     return " " * (4 + spot.start) + "^" * max(1, spot.end - spot.start)

@@ -26,17 +26,50 @@ EDGE_SIZES = (1, 2, 4, 7)
 SMALL_SIZES = (1,) * 10 + (2,) * 4 + (3,) * 2
 
 
-class LiveKit(Kit):
+class Solutions(Kit):
+    """The part of a kit that comes from solutions/."""
+
     has_reference = True
 
     def __init__(self, root: Path) -> None:
         self.root = root
-        self.ids = sorted(path.stem for path in (root / "solutions").glob("[!_.]*.py"))
         self.modules = KitModules(root)
-        self._lessons: dict[str, Lesson] = {}
-        self._checks: dict[tuple[Exercise, int, int | str | None], Check] = {}
         self._trees: dict[str, ast.Module] = {}
         self._stand_ins: dict[Exercise, tuple[StandIn, set[Exercise]]] = {}
+
+    def solution(self, id: str) -> str:
+        return (self.root / "solutions" / f"{id}.py").read_text(encoding="utf-8")
+
+    def tree(self, id: str) -> ast.Module:
+        if id not in self._trees:
+            with _blaming_kit(f"read the solution of {id}"):
+                self._trees[id] = ast.parse(self.solution(id), f"{id}.py")
+        return self._trees[id]
+
+    def reference(self, lesson: str, name: str) -> Callable[..., Any]:
+        if lesson not in self.ids:
+            raise BadInput(f"That needs {name}, whose lesson is not in this copy of the kit.")
+        function: Callable[..., Any] = getattr(self.modules.solution(lesson), name)
+        return function
+
+    def stand_in(self, exercise: Exercise) -> tuple[StandIn, set[Exercise]]:
+        from grader.kit.excerpts import excerpt, names_bound
+
+        if exercise not in self._stand_ins:
+            parts = excerpt(exercise.lesson, exercise.name, self.ids, self.tree)
+            names = {(id, name) for id in parts for node in parts[id] for name in names_bound(node)}
+            held = {one for one in self.order if (one.lesson, one.name) in names}
+            code = tuple((id, "\n".join(map(ast.unparse, nodes))) for id, nodes in parts.items())
+            self._stand_ins[exercise] = StandIn(exercise.lesson, exercise.name, code), held
+        return self._stand_ins[exercise]
+
+
+class LiveKit(Solutions):
+    def __init__(self, root: Path) -> None:
+        super().__init__(root)
+        self.ids = sorted(path.stem for path in (root / "solutions").glob("[!_.]*.py"))
+        self._lessons: dict[str, Lesson] = {}
+        self._checks: dict[tuple[Exercise, int, int | str | None], Check] = {}
 
     def lesson(self, id: str) -> Lesson:
         if id not in self._lessons:
@@ -63,15 +96,6 @@ class LiveKit(Kit):
             lesson.exercises = [Exercise(name, (), None) for name in names]
         return lesson
 
-    def solution(self, id: str) -> str:
-        return (self.root / "solutions" / f"{id}.py").read_text(encoding="utf-8")
-
-    def tree(self, id: str) -> ast.Module:
-        if id not in self._trees:
-            with _blaming_kit(f"read the solution of {id}"):
-                self._trees[id] = ast.parse(self.solution(id), f"{id}.py")
-        return self._trees[id]
-
     def stub(self, id: str) -> str:
         from grader.kit.stubs import make_stub
 
@@ -81,23 +105,6 @@ class LiveKit(Kit):
             names = [exercise.name for exercise in self.lesson(id).exercises]
             stub = make_stub(self.solution(id), self.lesson(id).provided, names)
         return with_places(stub, self.lesson(id))
-
-    def reference(self, lesson: str, name: str) -> Callable[..., Any]:
-        if lesson not in self.ids:
-            raise BadInput(f"That needs {name}, whose lesson is not in this copy of the kit.")
-        function: Callable[..., Any] = getattr(self.modules.solution(lesson), name)
-        return function
-
-    def stand_in(self, exercise: Exercise) -> tuple[StandIn, set[Exercise]]:
-        from grader.kit.excerpts import excerpt, names_bound
-
-        if exercise not in self._stand_ins:
-            parts = excerpt(exercise.lesson, exercise.name, self.ids, self.tree)
-            names = {(id, name) for id in parts for node in parts[id] for name in names_bound(node)}
-            held = {one for one in self.order if (one.lesson, one.name) in names}
-            code = tuple((id, "\n".join(map(ast.unparse, nodes))) for id, nodes in parts.items())
-            self._stand_ins[exercise] = StandIn(exercise.lesson, exercise.name, code), held
-        return self._stand_ins[exercise]
 
     def check(self, exercise: Exercise, index: int, seed: int | str | None = None) -> Check:
         if (key := (exercise, index, seed)) not in self._checks:

@@ -29,9 +29,9 @@ def open_kit(root: Path | None = None, settings: str = "") -> Kit:
     root = (root or builtin_root()).resolve()
     kit: Kit
     if (root / "recorded").is_dir():
-        from grader.kit.recorded import RecordedKit
+        from grader.kit.recorded import RecordedKit, SolvedKit
 
-        kit = RecordedKit(root)
+        kit = SolvedKit(root) if (root / "solutions").is_dir() else RecordedKit(root)
     else:
         kit = LiveKit(root)
     if not kit.ids or (isinstance(kit, LiveKit) and not (root / "tests" / "lessons").is_dir()):

@@ -6,6 +6,7 @@ import pickle
 import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,7 +14,7 @@ from typing import Any, NamedTuple
 from grader.errors import BadInput, GraderFault
 from grader.kit.base import PUBLIC, Check, Kit
 from grader.kit.declare import Case, Edge, Exercise, Lesson, Mistake
-from grader.kit.live import LiveKit
+from grader.kit.live import LiveKit, Solutions
 from grader.kit.questions import open_answers
 from grader.runtime.messages import Outcome, StandIn
 from grader.runtime.wire import decode
@@ -21,6 +22,7 @@ from grader.runtime.wire import decode
 FOLDER = "recorded"
 DEMOS = "demos.bin"
 COURSE = "course.json"
+CHECKS = ".checks"  # a lesson's cases, by exercise, packed apart so that only those in use are read
 DIGITS = 8  # right answers to earlier exercises differ only beyond these
 Answers = dict[str, dict[bytes, bytes]]
 """What the demos need of lessons that were left out: by function, then by `call_key`."""
@@ -30,8 +32,6 @@ class Recording(NamedTuple):
     lesson: Lesson
     stub: str
     """For a given lesson, its solution."""
-    checks: dict[str, bytes]
-    """By exercise, packed apart so that only those in use are read."""
 
 
 class RecordedKit(Kit):
@@ -45,6 +45,8 @@ class RecordedKit(Kit):
         if (path := root / FOLDER / COURSE).exists():
             with _reading(path):
                 self.course, self.given = json.loads(path.read_bytes())
+        self.fetch: Callable[[Path], None] = lambda path: None
+        """Brings a lesson's checks, in a copy that begins without them."""
         self._recordings: dict[str, Recording] = {}
         self._checks: dict[Exercise, list[list[Check]]] = {}
 
@@ -91,9 +93,21 @@ class RecordedKit(Kit):
 
     def _recorded(self, exercise: Exercise) -> list[list[Check]]:
         if exercise not in self._checks:
-            packed = self._recording(exercise.lesson).checks[exercise.name]
-            self._checks[exercise] = pickle.loads(zlib.decompress(packed))
+            self.fetch(path := self.root / FOLDER / f"{exercise.lesson}{CHECKS}")
+            with _reading(path):
+                packed = pickle.loads(path.read_bytes())[exercise.name]
+                self._checks[exercise] = checks = pickle.loads(zlib.decompress(packed))
+            for case in (case for group in checks for check in group for case in check.cases):
+                case.args, case.kwargs = pickle.loads(case.packed)
         return self._checks[exercise]
+
+
+class SolvedKit(Solutions, RecordedKit):
+    """Recorded cases, which are quick to load, with the solutions beside them."""
+
+    def __init__(self, root: Path) -> None:
+        Solutions.__init__(self, root)
+        RecordedKit.__init__(self, root)
 
 
 @contextmanager
@@ -124,8 +138,9 @@ def record(
         bare.questions = lesson.questions
         bare.id, bare.exercises = id, [_without_code(exercise) for exercise in lesson.exercises]
         checks = {exercise.name: _record_checks(kit, exercise) for exercise in lesson.exercises}
-        recording = Recording(bare, kit.solution(id) if id in given else kit.stub(id), checks)
+        recording = Recording(bare, kit.solution(id) if id in given else kit.stub(id))
         (root / FOLDER / f"{id}.pickle").write_bytes(pickle.dumps(recording))
+        (root / FOLDER / f"{id}{CHECKS}").write_bytes(pickle.dumps(checks))
 
 
 def _without_code(exercise: Exercise) -> Exercise:
@@ -142,7 +157,9 @@ def _record_checks(kit: LiveKit, exercise: Exercise) -> bytes:
             case = kit.solved(exercise, Case(*case.args, **case.kwargs))
         for mistake in exercise.mistakes:
             kit.mistaken(mistake, case)
-        return case
+        bare = copy(case)
+        bare.args, bare.kwargs = (), {}  # `packed` holds them too
+        return bare
 
     checks = []
     for index in range(1 + len(exercise.edges)):

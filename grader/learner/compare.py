@@ -31,7 +31,13 @@ STOPPED = {"slow": "ran out of time", "asleep": "ran out of time", "memory": "ra
 
 
 def compare(
-    work: Submission, kit: Kit, runner: Runner, exercise: Exercise, typed: str | None, source: bool
+    work: Submission,
+    kit: Kit,
+    runner: Runner,
+    exercise: Exercise,
+    typed: str | None,
+    source: bool,
+    advice: str = "To see it now, add --solution.",
 ) -> Iterator[Line]:
     """`typed` holds arguments as Python. `source` asks for the reference's before it is earned."""
     require_lesson(work, exercise)
@@ -46,9 +52,7 @@ def compare(
         yield Line("The reference:", bold=True)
         yield from (Line(line, "cyan") for line in solution_lines(kit, exercise))
     else:
-        yield from wrapped(
-            "The reference's source is shown once yours passes. To see it now, add --solution."
-        )
+        yield from wrapped(f"The reference's source is shown once yours passes. {advice}")
 
 
 def require_lesson(work: Submission, exercise: Exercise) -> None:

@@ -13,9 +13,16 @@ from grader.reports.text import one_line
 from grader.runners.base import Runner
 from grader.submission import Submission
 
+DEBUG = "Now try `grade debug {}`."
+
 
 def next_hint(
-    workspace: Path, work: Submission, kit: Kit, runner: Runner, exercise: Exercise
+    workspace: Path,
+    work: Submission,
+    kit: Kit,
+    runner: Runner,
+    exercise: Exercise,
+    advice: str = DEBUG,
 ) -> list[Line]:
     """Give one more hint. The work is only run, for the edit, once the written hints are used up.
 
@@ -33,7 +40,7 @@ def next_hint(
     edit = [*_edit(work, kit, runner, exercise)]
     lines += edit
     if not kit.has_reference:
-        return [*lines, Line(), *wrapped(f"That was the last. Now try `grade debug {name}`.")]
+        return [*lines, Line(), *wrapped(f"That was the last. {advice.format(name)}")]
     if edit and not given.has(step := f"edit{_checksum(edit)}"):
         given.add(step)
         return [*lines, Line(), Line("The next hint shows the solution's structure.")]

@@ -36,7 +36,7 @@ def template(name: str, **values: object) -> str:
 
 
 def copy_engine(folder: Path) -> None:
-    skipped = shutil.ignore_patterns("__pycache__", "*.pyc", KIT.name)
+    skipped = shutil.ignore_patterns("__pycache__", "*.pyc", "node_modules", KIT.name)
     shutil.copytree(PACKAGE, folder / "grader", ignore=skipped)
     _describe(folder)
 

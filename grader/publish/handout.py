@@ -90,7 +90,7 @@ def make_handout(
         folder = Path(staging)
         copy_learners_engine(folder, kit)
         answers: Answers = {}
-        _add_demos(kit, ids, folder / KIT, answers)
+        add_demos(kit, ids, folder / KIT, answers)
         record(kit, ids, folder / KIT, answers, counted, given, kits)
         Upkeep(folder, RecordedKit(folder / KIT)).create(ledger.notebooks)
         replace_file(folder / "grader/README.md", template("handout_lessons", **contents._asdict()))
@@ -135,7 +135,7 @@ def make_classroom50(kit: LiveKit, counted: list[str], flags: list[str], target:
         replace_file(folder / "autograder.py", script)
 
 
-def _add_demos(kit: LiveKit, ids: list[str], root: Path, answers: Answers) -> None:
+def add_demos(kit: LiveKit, ids: list[str], root: Path, answers: Answers) -> None:
     for path in demo_needs(kit.root, ids):
         replace_file(root / path.relative_to(kit.root), path.read_bytes())
     for id in ids:

@@ -55,6 +55,8 @@ class Line(NamedTuple):
     text: str = ""
     colour: str | None = None
     bold: bool = False
+    part_of_prose: int = 0
+    """Which line of a wrapped paragraph it is, from 1."""
 
 
 _wrap = lru_cache(maxsize=1024)(textwrap.wrap)  # it is slow, and a class repeats its messages
@@ -69,7 +71,7 @@ def wrapped(text: str, indent: str = "", colour: str | None = None, first: str =
         break_on_hyphens=False,
         break_long_words=False,
     )
-    return [Line(line, colour) for line in lines]
+    return [Line(line, colour, False, number) for number, line in enumerate(lines, 1)]
 
 
 def as_text(lines: Iterable[Line]) -> str:
@@ -171,13 +173,17 @@ def all_failures(exercises: Sequence[ExerciseResult]) -> list[ExerciseResult]:
 def explanation(file: str | None, exercise: ExerciseResult, lead: str = "") -> Iterator[Line]:
     place = f" in {one_line(file)}" if file else ""
     yield Line(f"{lead}{exercise.name}{place}", bold=True)
-    if exercise.status == "todo":
-        yield from wrapped(exercise.message, "  ")
-        return
+    if exercise.status != "todo":
+        yield from wrapped(headline(exercise), "  ", "red" if exercise.status in FAILED else None)
+    yield from findings(exercise)
+
+
+def headline(exercise: ExerciseResult) -> str:
     failed = f" Failed: {'; '.join(exercise.failed_checks)}." if exercise.failed_checks else ""
-    yield from wrapped(
-        f"{verdict(exercise)}.{failed}", "  ", "red" if exercise.status in FAILED else None
-    )
+    return f"{verdict(exercise)}.{failed}"
+
+
+def findings(exercise: ExerciseResult) -> Iterator[Line]:
     if exercise.failure:
         yield Line()
         yield from failing_call(exercise.failure)

@@ -7,6 +7,7 @@ import errno
 import os
 import sys
 import threading
+from collections.abc import Callable
 from typing import Any, NoReturn
 
 ON_A_PATH = {
@@ -26,22 +27,25 @@ IMPORTERS = ("<frozen importlib", "<frozen zipimport")
 
 def refuse_access() -> None:
     """From now on, only imports reach a file."""
-    sys.addaudithook(_audit)
+    refuse_while(lambda: True)
     # These raise no audit event. Importing has copies of its own.
     vars(os).update(stat=_absent, lstat=_absent, readlink=_absent, pipe=_refuse)
     vars(os).update(access=lambda *args, **kwargs: False, getcwd=lambda: os.sep)
     threading.Thread.start = _refuse  # type: ignore[assignment,method-assign]
 
 
-def _audit(event: str, args: tuple[Any, ...]) -> None:
-    if event not in REFUSED:
-        return
-    if event not in ON_A_PATH:
-        _refuse()
-    is_no_file = isinstance(args[0], int) or args[0] == ":memory:"
-    if not is_no_file and not sys._getframe(1).f_code.co_filename.startswith(IMPORTERS):
-        path = os.fspath(args[0] or os.curdir)
-        raise PermissionError(errno.EACCES, "Permission denied", path)
+def refuse_while(is_graded: Callable[[], bool]) -> None:
+    def audit(event: str, args: tuple[Any, ...]) -> None:
+        if event not in REFUSED or not is_graded():
+            return
+        if event not in ON_A_PATH:
+            _refuse()
+        is_no_file = isinstance(args[0], int) or args[0] == ":memory:"
+        if not is_no_file and not sys._getframe(1).f_code.co_filename.startswith(IMPORTERS):
+            path = os.fspath(args[0] or os.curdir)
+            raise PermissionError(errno.EACCES, "Permission denied", path)
+
+    sys.addaudithook(audit)
 
 
 def _refuse(*args: object) -> NoReturn:

@@ -6,25 +6,16 @@ from collections.abc import Callable, Sequence
 from msgspec.structs import replace
 
 from grader.errors import GraderFault
-from grader.runners.base import Allowance, Limits, Stopped, Why
+from grader.runners.base import Allowance, Limits, Stopped
 from grader.runners.channel import TICK, Channel, Meter
+from grader.runners.notes import STATEMENT_STOPPED, Notes
 from grader.runners.processes import Process
 from grader.runtime.messages import Call, Done, Load, Note, Outcome, Probe, Running, StandIn, Start
 
 GRACE = 0.25  # for each top-level statement once its file's share of time is spent
 STALLED_REPLY = 0.5  # a worker writes a reply in one go, so it never sleeps halfway through
 INTERPRETER_MEGABYTES = 150
-MAX_NOTES = 6  # for a file, beside those that bear on a mark
-MAX_BEARING = 20
-MAX_COUNTED = 1000
 MAX_REFUSED = 10_000
-STATEMENT_STOPPED: dict[Why, str] = {
-    "slow": "was stopped, because code outside functions took too long.",
-    "asleep": "was stopped, because code outside functions took too long.",
-    "memory": "was skipped, because it used too much memory.",
-    "crash": "was skipped, because it ended Python.",
-    "garbled": "was skipped, because it interfered with the grader.",
-}
 
 
 class SupervisedWorker:
@@ -38,11 +29,11 @@ class SupervisedWorker:
     ) -> None:
         self.stand_ins: Sequence[StandIn] = ()
         self.used: set[str] = set()
-        self.notes: dict[str, list[str]] = defaultdict(list)
-        self._told: dict[str, dict[str, bool]] = defaultdict(dict)
         self._launch, self._limits, self._start, self._budget = launch, limits, start, budget
         self._stopped = {} if private else start.stopped
         self._files = {source.path for source in start.modules.values()}
+        self._notes = Notes(self._files)
+        self.notes = self._notes.by_file
         self._process: Process | None = None
         self._loaded: object = None
         self._requests = 0
@@ -156,18 +147,4 @@ class SupervisedWorker:
     def _note(self, note: Note) -> None:
         if note.refused and len(self._stopped) < MAX_REFUSED:  # it must not run unconfined later
             self._stopped.setdefault(note.refused, note.text.removeprefix(note.refused).strip())
-        if note.file not in self._files or note.text in (told := self._told[note.file]):
-            return
-        if len(told) < MAX_COUNTED + MAX_BEARING * note.bears_on_marks:
-            told[note.text] = note.bears_on_marks
-            self.notes[note.file] = _shortlist(note.file, told)
-
-
-def _shortlist(file: str, told: dict[str, bool]) -> list[str]:
-    """Those that bear on a mark come first, and the last says how many are left out."""
-    notes = [text for text, bears in told.items() if bears][:MAX_BEARING]
-    notes += [text for text, bears in told.items() if not bears][:MAX_NOTES]
-    if left := len(told) - len(notes):
-        count = f"At least {left:,}" if len(told) >= MAX_COUNTED else left
-        notes.append(f"{count} more {'notes' if left > 1 else 'note'} on {file} not shown.")
-    return notes
+        self._notes.add(note)

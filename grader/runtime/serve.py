@@ -46,14 +46,14 @@ def serve(receive: Callable[[], bytes], send: Callable[[bytearray], object]) -> 
     while True:
         request = REQUEST.decode(receive())
         if isinstance(request, Load):
-            _reset()
+            reset()
             if request.stand_ins != program.stand_ins:
                 program = Program(start, program.tell, request.stand_ins)
             program.load(request.module)
             send(frame(Done(request.number)))
             continue
         if last != (last := (request.module, request.function)):
-            _reset()
+            reset()
         outcomes = program.call(request)
         reply = frame(Done(request.number, outcomes, sorted(program.used)))
         if len(reply) > MAX_REPLY:
@@ -62,7 +62,7 @@ def serve(receive: Callable[[], bytes], send: Callable[[bytearray], object]) -> 
         send(reply)
 
 
-def _reset() -> None:
+def reset() -> None:
     for namespace, original in SHARED:
         namespace.update(original)
     random.seed(0)

@@ -2,6 +2,7 @@
 
 import ast
 import json
+import pickle
 import re
 import shlex
 import shutil
@@ -78,7 +79,8 @@ def test_recorded_cases_pass_every_right_answer_and_hold_no_code(judge, tmp_path
     for work in (blind, KIT.as_submission()):
         assert [e.name for e in judge.grade(work).exercises if e.status != "passed"] == []
     for id in KIT.ids:
-        kept = b"".join(map(zlib.decompress, judge.kit._recording(id).checks.values()))
+        checks = pickle.loads((tmp_path / f"recorded/{id}.checks").read_bytes())
+        kept = b"".join(map(zlib.decompress, checks.values()))
         bodies = Outline(KIT.as_submission().modules[id]).bodies
         for name in KIT.exercise_names[id]:
             assert bodies[name].strip().rpartition("\n")[2].encode() not in kept

@@ -1,0 +1,113 @@
+"""Write the course as a static site."""
+
+import ast
+import hashlib
+import json
+import shutil
+import zipfile
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from grader.errors import BadInput
+from grader.kit.base import aliases
+from grader.kit.live import LiveKit
+from grader.kit.locate import PACKAGE, given_with
+from grader.kit.recorded import CHECKS, FOLDER, Answers, RecordedKit, record
+from grader.publish.handout import add_demos, with_prerequisites
+from grader.publish.leaks import refuse_leaks
+from grader.publish.site_tools import WEB, Tools
+from grader.reports.lesson_text import lesson_html
+from grader.writing import replace_file, require_unused
+
+MARK = ".grade-site"
+NOT_IN_A_BROWSER = ("builtin", "cli", "course", "publish", "templates", "__pycache__")
+
+
+def make_site(kit: LiveKit, chosen: list[str] | None, solutions: bool, target: Path) -> list[str]:
+    """Make one, or replace one that this made. Return the lessons that count."""
+    if not (target / MARK).is_file():
+        require_unused(target)
+    counted = kit.select(chosen)
+    given = given_with(kit, counted)
+    optional = [id for id in kit.ids if kit.lesson(id).optional and not (chosen or kit.course)]
+    ids = with_prerequisites(kit, [*counted, *given, *optional])
+    if not solutions:
+        refuse_leaks(kit, ids, given)
+    with TemporaryDirectory() as staging, Tools(Path(staging) / "tools") as tools:
+        assets, root = Path(staging) / "assets", Path(staging) / "kit"
+        answers: Answers = {}
+        add_demos(kit, ids, root, answers)
+        record(kit, ids, root, answers, counted, given)
+        for id in ids if solutions else ():
+            replace_file(root / "solutions" / f"{id}.py", kit.solution(id))
+        roles = {"optional": optional, "given": given, "counts": counted}
+        _write_lessons(RecordedKit(root), roles, solutions, assets)
+        _pack_python(root, tools, assets)
+        tools.bundle(assets)
+        _publish(assets, target)
+    return counted
+
+
+def _write_lessons(
+    kit: RecordedKit, roles: dict[str, list[str]], solutions: bool, to: Path
+) -> None:
+    lessons = []
+    for id in kit.ids:
+        lesson, stub = kit.lesson(id), kit.stub(id)
+        html = lesson_html(ast.get_docstring(ast.parse(stub)) or lesson.title)
+        replace_file(to / f"lessons/{id}.json", json.dumps({"html": html, "stub": stub}))
+        lessons.append(
+            {
+                "id": id,
+                "number": number if (number := aliases(id)[-1]).isdigit() else "",
+                "title": lesson.title,
+                "role": next((role for role, ids in roles.items() if id in ids), "needed"),
+                "points": sum(exercise.points for exercise in lesson.exercises),
+                "exercises": kit.exercise_names[id],
+                "has_demo": (kit.root / "demos" / f"{id}.py").is_file(),
+            }
+        )
+    replace_file(to / "course.json", json.dumps({"has_solutions": solutions, "lessons": lessons}))
+
+
+def _pack_python(kit: Path, tools: Tools, assets: Path) -> None:
+    """python.zip is loaded at the start. A lesson's checks, and demos.zip, wait until needed."""
+    packages = tools.packages()
+    skipped = shutil.ignore_patterns(*NOT_IN_A_BROWSER)
+    shutil.copytree(PACKAGE, packages / "python/grader", ignore=skipped)
+    tools.compile(packages)
+    (assets / FOLDER).mkdir()
+    for path in sorted(kit.glob(f"{FOLDER}/*{CHECKS}")):
+        shutil.move(path, assets / FOLDER)
+    for part in sorted(kit.iterdir()):
+        home = packages / ("demos" if part.name in ("demos", "corpora") else "python") / "kit"
+        home.mkdir(exist_ok=True)
+        shutil.move(part, home)
+    for folder in packages.iterdir():
+        with zipfile.ZipFile(assets / f"{folder.name}.zip", "w") as archive:
+            for path in sorted(filter(Path.is_file, folder.rglob("*"))):
+                entry = zipfile.ZipInfo(path.relative_to(folder).as_posix())  # with no date
+                archive.writestr(entry, path.read_bytes(), zipfile.ZIP_DEFLATED, 9)
+
+
+def _publish(assets: Path, target: Path) -> None:
+    """The folder's name sums up what is in it, so no browser can mix two versions."""
+    worker = (assets / "offline.js").read_text("utf-8")
+    (assets / "offline.js").unlink()
+    page = (WEB / "index.html").read_text("utf-8")
+    files = sorted(filter(Path.is_file, assets.rglob("*")))
+    digest = hashlib.sha256((page + worker).encode())
+    for path in files:
+        digest.update(path.read_bytes())
+    name = f"assets-{digest.hexdigest()[:12]}"
+    site = {"assets": name, "files": [path.relative_to(assets).as_posix() for path in files]}
+    replace_file(target / MARK, "Made by `grade site`, which replaces index.html and assets-*.\n")
+    try:
+        shutil.copytree(assets, target / name, dirs_exist_ok=True)
+    except OSError as error:
+        raise BadInput(f"{target} cannot be written. Choose another folder.") from error
+    replace_file(target / "offline.js", f"const SITE = {json.dumps(site)};\n{worker}")
+    replace_file(target / "index.html", page.replace("ASSETS/", f"{name}/"))
+    for old in target.glob("assets-*"):
+        if old.name != name:
+            shutil.rmtree(old)

@@ -1,0 +1,3 @@
+import { Python } from "./python";
+
+Object.assign(window, { python: new Python(() => {}) });
