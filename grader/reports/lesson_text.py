@@ -24,7 +24,8 @@ def _html(block: Block) -> Markup:
             return Markup('<ol start="{}">{}</ol>').format(number[0], items)
         return Markup("<ul>{}</ul>").format(items)
     template = {
-        "formula": '<div class="formula"><span class="tex">{text}</span> ({label})</div>',
+        "formula": '<div class="formula"><span class="tex">{text}</span> '
+        '<span class="number">({label})</span></div>',
         "block": '<pre tabindex="0">{text}</pre>',
         "figure": '<figure><pre tabindex="0">{text}</pre><figcaption>{label}</figcaption></figure>',
         "predict": '<p class="predict"><strong>Predict.</strong> {words}</p>',
