@@ -26,7 +26,7 @@ model has a lower loss on the corpus than your table.
 
 Perplexity undoes the logarithm, in whichever base H was measured:
 
-    perplexity = 2**H_in_bits = exp(H_in_nats)                          (3)
+    perplexity = 2**H[bits] = exp(H[nats])                              (3)
 
 Our 2 bits make a perplexity of 4: the model did as well as if it had guessed
 among 4 equally likely symbols at every step. That is why perplexity is also

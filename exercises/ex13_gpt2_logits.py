@@ -117,10 +117,10 @@ Summary
 Read next
 ---------
 
-- Radford and others, 2019, Language Models are Unsupervised Multitask
-  Learners. The GPT-2 paper, on what prediction alone teaches a model.
-- Ouyang and others, 2022, Training language models to follow instructions with
-  human feedback. How a base model is made into an assistant.
+- Radford and others, 2019, "Language Models are Unsupervised Multitask
+  Learners". The GPT-2 paper, on what prediction alone teaches a model.
+- Ouyang and others, 2022, "Training language models to follow instructions
+  with human feedback". How a base model is made into an assistant.
 
 Questions to think about:
 

@@ -54,13 +54,13 @@ BERT normalises the residual stream itself, after every sum. GPT-2 moves each
 norm onto the branch. A half normalises a copy of x to work on, and adds its
 result to x as it was. This is called pre-norm.
 
-                                +-----+  y                     +-----+
-    x -+----------------------->| add |--+-------------------->| add |
-       |                        +-----+  |                     +-----+
-       |                           ^     |                       ^ |
-       |  +------+  +-----------+  |     |  +------+  +-----+    | v
-       +->| norm |->| attention |--+     +->| norm |->| MLP |----+ z
-          +------+  +-----------+           +------+  +-----+
+                             +-----+  y                 +-----+
+    x -+-------------------->| add |--+---------------->| add |--> z
+       |                     +-----+  |                 +-----+
+       |                          ^   |                      ^
+       |  +------+  +-----------+ |   |  +------+  +-----+   |
+       +->| norm |->| attention |-+   +->| norm |->| MLP |---+
+          +------+  +-----------+        +------+  +-----+
     Figure: a pre-norm block. The stream on top is only ever added to.
 
     y = x + attention(attention_norm(x))      (3)

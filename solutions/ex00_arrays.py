@@ -48,18 +48,18 @@ A reduction, such as `sum`, `mean`, `max` or `min`, turns many numbers into
 one. `x.sum()` is 24, the total of everything. Name an axis, and it runs along
 that axis only. The axis that you name is the one that disappears.
 
-           axis 1, or -1
-          -------------->
-        | +---+---+---+        +----+
-        | | 1 | 2 | 6 |  --->  |  9 |
-    axis| +---+---+---+        +----+  x.sum(axis=1), shape (2,)
-     0  | | 4 | 8 | 3 |  --->  | 15 |
-        v +---+---+---+        +----+
-            |   |   |
-            v   v   v
-          +---+---+---+
-          | 5 |10 | 9 |  x.sum(axis=0), shape (3,)
-          +---+---+---+
+               axis 1, or -1
+             --------------->
+           | +----+----+----+       +----+
+           | |  1 |  2 |  6 |------>|  9 |
+    axis 0 | +----+----+----+       +----+  x.sum(axis=1), shape (2,)
+           | |  4 |  8 |  3 |------>| 15 |
+           v +----+----+----+       +----+
+                |    |    |
+                v    v    v
+             +----+----+----+
+             |  5 | 10 |  9 |  x.sum(axis=0), shape (3,)
+             +----+----+----+
     Figure: a reduction removes the axis that it runs along.
 
 Now write `biggest_jumps`. When you are stuck, here or in any later lesson,

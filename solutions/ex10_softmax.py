@@ -95,11 +95,11 @@ To combine two arrays of different shapes, numpy lines the shapes up from the
 right. An axis that has length 1, or is missing, is repeated to fit the other.
 This is broadcasting, and it lets every row use a number of its own:
 
-    shape (2, 3)         shape (2, 1)         shape (2, 3)
-    +---------+          +---+                +---------+
-    | 1  2  3 |  minus   | 1 | --> 1  1  1    | 0  1  2 |
-    | 4  6  8 |          | 4 | --> 4  4  4    | 0  2  4 |
-    +---------+          +---+                +---------+
+    shape (2, 3)        shape (2, 1)                shape (2, 3)
+    +---------+         +---+                       +---------+
+    | 1  2  3 |  minus  | 1 | --> 1  1  1   gives   | 0  1  2 |
+    | 4  6  8 |         | 4 | --> 4  4  4           | 0  2  4 |
+    +---------+         +---+                       +---------+
     Figure: the single column is repeated to fit, then subtracted.
 
 Predict: With `y = np.array([[1, 1], [2, 6]])`, does `y / y.sum(axis=-1)` make
@@ -131,9 +131,9 @@ Here V = 4 and d = 2:
 After "mat" the logit of "the" is (-1)(-3) + (-1)(0) = 3. The whole row is
 [3, -1, -3, 0], and softmax gives "the" 0.934.
 
-          +---+             +---+          +---------+
-    id -->| E |-- d ------->| U |-- V ---->| softmax |--> V
-          +---+   numbers   +---+   logits +---------+    probabilities
+          +---+ d numbers +---+ V logits +---------+
+    id -->| E |---------->| U |--------->| softmax |--> V probabilities
+          +---+           +---+          +---------+
     Figure: from one token to a distribution over the next.
 
 In numpy, `*` multiplies pair by pair and adds nothing up. The matrix product
@@ -160,9 +160,9 @@ Summary
 Read next
 ---------
 
-- Goodfellow, Bengio and Courville, 2016, Deep Learning. Section 4.1 is on
+- Goodfellow, Bengio and Courville, 2016, "Deep Learning". Section 4.1 is on
   overflow and underflow, with softmax as its example.
-- Harris and others, 2020, Array programming with NumPy. It draws indexing,
+- Harris and others, 2020, "Array programming with NumPy". It draws indexing,
   broadcasting and reductions in one figure.
 
 Questions to think about:

@@ -172,9 +172,9 @@ Summary
 Read next
 ---------
 
-- Goodfellow, Bengio and Courville, 2016, Deep Learning. Section 4.3 is on
+- Goodfellow, Bengio and Courville, 2016, "Deep Learning". Section 4.3 is on
   gradient descent, and 5.5 on maximum likelihood.
-- Kalai and Vempala, 2024, Calibrated Language Models Must Hallucinate. Why a
+- Kalai and Vempala, 2024, "Calibrated Language Models Must Hallucinate". Why a
   good predictor makes up facts, even when all its training text is true.
 
 Questions to think about:

@@ -153,12 +153,12 @@ Summary
 Read next
 ---------
 
-- Holtzman, Buys, Du, Forbes and Choi, 2020, The Curious Case of Neural Text
-  Degeneration. It shows why the likeliest text is dull, and introduces top-p.
-- Fan, Lewis and Dauphin, 2018, Hierarchical Neural Story Generation. It writes
-  stories by top-k sampling.
-- Keskar and others, 2019, CTRL: A Conditional Transformer Language Model for
-  Controllable Generation. The repetition penalty comes from here.
+- Holtzman, Buys, Du, Forbes and Choi, 2020, "The Curious Case of Neural Text
+  Degeneration". It shows why the likeliest text is dull, and introduces top-p.
+- Fan, Lewis and Dauphin, 2018, "Hierarchical Neural Story Generation". It
+  writes stories by top-k sampling.
+- Keskar and others, 2019, "CTRL: A Conditional Transformer Language Model for
+  Controllable Generation". The repetition penalty comes from here.
 
 Questions to think about:
 

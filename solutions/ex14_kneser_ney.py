@@ -67,11 +67,11 @@ Start from 1/V for each symbol, and discount your way up: the answer for each
 context is the `lower` of the next longer one. A context that was never seen
 has no row, and hands on what it was given.
 
-             +--------------+    +--------------+    +--------+
-             | after ""     |    | after "r"    |    | "br"   |
-    1/V ---->| continuation |--->| continuation |--->| real   |---> P
-             | counts       |    | counts       |    | counts |
-             +--------------+    +--------------+    +--------+
+            +--------------+   +--------------+   +------------+
+            | after ""     |   | after "r"    |   | after "br" |
+    1/V --->| continuation |-->| continuation |-->| real       |---> P
+            | counts       |   | counts       |   | counts     |
+            +--------------+   +--------------+   +------------+
     Figure: the probability of a symbol after "br". Each box applies (2).
 
 Take "banana" with a context length of 1, so V = 3, and ask for "a" after "n".
@@ -121,10 +121,10 @@ Summary
 Read next
 ---------
 
-- Kneser and Ney, 1995, Improved backing-off for m-gram language modeling. The
-  short paper that introduced continuation counts.
-- Chen and Goodman, 1999, An empirical study of smoothing techniques for
-  language modeling. It compares the methods, and gives the form used here.
+- Kneser and Ney, 1995, "Improved backing-off for m-gram language modeling".
+  The short paper that introduced continuation counts.
+- Chen and Goodman, 1999, "An empirical study of smoothing techniques for
+  language modeling". It compares the methods, and gives the form used here.
 
 Questions to think about:
 

@@ -203,10 +203,10 @@ Read next
 ---------
 
 - Su and others, 2021, "RoFormer: Enhanced Transformer with Rotary Position
-  Embedding": where the turning comes from.
+  Embedding". Where the turning comes from.
 - Ouyang and others, 2022, "Training Language Models to Follow Instructions
-  with Human Feedback": both stages, from base model to assistant.
-- Ben Allal and others, 2025, "SmolLM2: When Smol Goes Big": how this family of
+  with Human Feedback". Both stages, from base model to assistant.
+- Ben Allal and others, 2025, "SmolLM2: When Smol Goes Big". How this family of
   models was trained, and how much the choice of data mattered.
 
 Questions to think about:

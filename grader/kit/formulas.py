@@ -15,7 +15,7 @@ OPERATORS: dict[type[ast.AST], tuple[str, int]] = {
     ast.Add: ("+", SUM),
     ast.Sub: ("-", SUM),
     ast.Mult: (r"\cdot", PRODUCT),
-    ast.MatMult: (r"\,", PRODUCT),
+    ast.MatMult: (r"\mathbin{@}", PRODUCT),
     ast.Mod: (r"\bmod", PRODUCT),
 }
 RELATIONS: dict[type[ast.AST], str] = {
@@ -42,7 +42,7 @@ def _tex(node: ast.expr, within: int = RELATION) -> str:
 
 
 def _bracketed(text: str) -> str:
-    is_tall = re.search(r"\\(frac|sum|prod|begin)", text)
+    is_tall = re.search(r"\\(frac|sum|prod|begin|operatorname)", text)
     return rf"\left({text}\right)" if is_tall else f"({text})"
 
 
@@ -65,22 +65,21 @@ def _piece(node: ast.expr) -> tuple[str, int]:
         case ast.List(items):
             return rf"\left[{', '.join(map(_tex, items))}\right]", ATOM
         case ast.UnaryOp(ast.USub(), inner):
-            level = SUM if _is_big(inner) else PRODUCT
-            return f"-{_tex(inner, level)}", level
+            return f"-{_tex(inner, PRODUCT)}", PRODUCT
         case ast.BinOp(left, ast.Div(), right):
             return rf"\frac{{{_tex(left)}}}{{{_tex(right)}}}", FRACTION
         case ast.BinOp(left, ast.FloorDiv(), right):
-            return rf"\lfloor {_tex(left, PRODUCT)} / {_tex(right, POWER)} \rfloor", ATOM
+            return rf"\lfloor {_slashed(left, right)} \rfloor", ATOM
         case ast.BinOp(left, ast.Pow(), right):
-            return f"{{{_tex(left, ATOM)}}}^{{{_tex(right)}}}", POWER
+            base = _tex(left, ATOM)
+            match right:
+                case ast.BinOp(top, ast.Div(), bottom):  # stacked, it would be too small to read
+                    return f"{base}^{{{_slashed(top, bottom)}}}", POWER
+            return f"{base}^{{{_tex(right)}}}", POWER
         case ast.BinOp(left, operator, right) if type(operator) in OPERATORS:
             sign, level = OPERATORS[type(operator)]
-            before, after = _tex(left, level), _tex(right, level + (level != RELATION))
-            if isinstance(operator, ast.MatMult) and r"\text" in before + after:
-                sign = r"\mathbin{@}"  # side by side, words would run together
-            if level == PRODUCT and _is_big(right):  # then the whole is as loose as a sum
-                return f"{before} {sign} {_tex(right)}", SUM
-            return f"{before} {sign} {after}", level
+            after = _tex(right, level + (level != RELATION))
+            return f"{_before(left, level)} {sign} {after}", level
         case ast.Compare(left, relations, others) if {*map(type, relations)} <= RELATIONS.keys():
             rest = (f" {RELATIONS[type(x)]} {_tex(y)}" for x, y in zip(relations, others))
             return _tex(left) + "".join(rest), RELATION
@@ -92,11 +91,13 @@ def _piece(node: ast.expr) -> tuple[str, int]:
         case ast.IfExp(test, body, otherwise):
             first = rf"{_tex(body)} & \text{{if }} {_tex(test)}"
             second = rf"{_tex(otherwise)} & \text{{otherwise}}"
-            return rf"\begin{{cases}} {first} \\ {second} \end{{cases}}", ATOM
+            return rf"\begin{{cases}} {first} \\ {second} \end{{cases}}", FRACTION
         case ast.Call(ast.Name(name), [ast.GeneratorExp(term, loops)]):
             sign = BIG.get(name) or rf"\operatorname*{{{_words(name, 'mathrm')}}}"
             signs = " ".join(sign + _limits(loop) for loop in loops)
-            return f"{signs} {_tex(term, PRODUCT)}", SUM
+            if name in BIG:
+                return f"{signs} {_tex(term, PRODUCT)}", FRACTION
+            return signs + _bracketed(_tex(term)), POWER
         case ast.Call(ast.Name("d"), [inner]):
             return rf"\partial\,{_tex(inner, ATOM)}", POWER
         case ast.Call(ast.Name("sqrt"), [inner]):
@@ -108,8 +109,25 @@ def _piece(node: ast.expr) -> tuple[str, int]:
     raise SyntaxError(f"{ast.unparse(node)} cannot be typeset")
 
 
-def _is_big(node: ast.expr) -> bool:
-    return any(isinstance(argument, ast.GeneratorExp) for argument in getattr(node, "args", ()))
+def _slashed(top: ast.expr, bottom: ast.expr) -> str:
+    return f"{_before(top, PRODUCT)} / {_tex(bottom, POWER)}"
+
+
+def _before(node: ast.expr, within: int) -> str:
+    """The left side of an operator."""
+    return _tex(node, ATOM if _is_open(node) else within)
+
+
+def _is_open(node: ast.expr) -> bool:
+    """Whether it ends in a big sum or in cases, which would seem to take in what follows."""
+    match node:
+        case ast.BinOp(_, operator, last) if type(operator) in OPERATORS:
+            return _is_open(last)
+        case ast.UnaryOp(_, last):
+            return _is_open(last)
+        case ast.Call(ast.Name(name), [ast.GeneratorExp()]):
+            return name in BIG
+    return isinstance(node, ast.IfExp)
 
 
 def _limits(loop: ast.comprehension) -> str:
@@ -131,10 +149,10 @@ def _name(name: str) -> str:
         return r"\infty"
     if marked := re.fullmatch(r"(\w+)_hat", name):
         return rf"\hat{{{_name(marked[1])}}}"
-    numbered = re.fullmatch(r"([a-zA-Z]+?)_?(\d+)|([a-zA-Z])_([a-zA-Z])", name)
-    if numbered:
-        stem, index = filter(None, numbered.groups())
-        return f"{{{_name(stem)}_{{{index}}}}}"
+    if numbered := re.fullmatch(r"([a-zA-Z]+?)_?(\d+)", name):
+        return f"{{{_name(numbered[1])}_{{{numbered[2]}}}}}"
+    if "_" in name:  # with a space, tanh_gelu(x) would read as the tanh of gelu(x)
+        return r"\mathrm{" + name.replace("_", r"\_") + "}"
     return f"{{\\{name}}}" if name in GREEK else name if len(name) == 1 else _words(name, "text")
 
 

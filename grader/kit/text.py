@@ -75,6 +75,8 @@ def markdown(text: str) -> str:
 
 def _as_markdown(block: Block) -> str:
     words = escaped(block.text)
+    if block.kind != "list":  # a line that happens to start with "1. " would open one
+        words = re.sub(r"(?m)^(\d+)\. ", r"\1\\. ", words)
     match block.kind:
         case "title":
             return f"# {words}"

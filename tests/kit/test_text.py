@@ -40,13 +40,16 @@ Questions to think about:
     [
         ("a - (b + c)", "a - (b + c)"),
         ("(a + b) * c / 2", r"\frac{(a + b) \cdot c}{2}"),
-        ("(-x) ** 2", "{(-x)}^{2}"),
+        ("(-x) ** 2", "(-x)^{2}"),
         ("y = P(b | a)", r"y = P(b \mid a)"),
-        ("Q @ K.T", r"Q \, K^\top"),
+        ("Q @ K.T", r"Q \mathbin{@} K^\top"),
         ("d(y) / d(x[i])", r"\frac{\partial\,y}{\partial\,{x}_{i}}"),
-        ("sum(i for i in range(n)) + 1", r"\sum_{i = 0}^{n - 1} i + 1"),
+        ("sum(i for i in range(n)) + 1", r"\left(\sum_{i = 0}^{n - 1} i\right) + 1"),
+        ("1 + sum(i + 1 for i in S)", r"1 + \sum_{i \in S} (i + 1)"),
+        ("max(i for i in S) + 1", r"\operatorname*{\mathrm{max}}_{i \in S}(i) + 1"),
+        ("x[j] ** ((a + b) / w)", "{x}_{j}^{(a + b) / w}"),
         ("a * sum(i for i in S) * b", r"\left(a \cdot \sum_{i \in S} i\right) \cdot b"),
-        ("beta1 <= row_total", r"{{\beta}_{1}} \le \text{row total}"),
+        ("beta1 <= row_total", r"{{\beta}_{1}} \le \mathrm{row\_total}"),
     ],
 )
 def test_a_formula_keeps_its_meaning(formula, typeset):
@@ -63,6 +66,11 @@ def test_only_formulas_are_mathematics_in_a_notebook():
     shown = markdown(TEXT)
     assert shown.count("$") == 4 and r"\tag{1}$$" in shown
     assert "\n- one\n  more\n- two\n" in shown and "<summary>Answer</summary>" in shown
+
+
+def test_a_wrapped_line_opens_no_list_in_a_notebook():
+    assert "lesson\n1\\. Next" in markdown("Title\n\nAs in lesson\n1. Next.")
+    assert "\n1. Why?" in markdown(TEXT)
 
 
 def test_a_broken_formula_is_shown_as_it_is_and_reported():
