@@ -6,7 +6,8 @@ const assets = process.argv[2];
 const common = { bundle: true, minify: true, target: "es2022", logLevel: "warning" };
 await build({
   ...common,
-  entryPoints: ["src/page.ts", "src/page.css", "src/worker.ts"],
+  entryPoints: ["src/page.ts", "src/page.css", "src/formulas.css", "src/worker.ts"],
+  splitting: true, // so that the editor and KaTeX do not hold up the text
   format: "esm",
   outdir: assets,
   loader: { ".woff2": "file", ".woff": "empty", ".ttf": "empty" },
