@@ -3,6 +3,7 @@
 import ast
 import hashlib
 import json
+import re
 import shutil
 import zipfile
 from pathlib import Path
@@ -65,9 +66,16 @@ def _write_lessons(
                 "points": sum(exercise.points for exercise in lesson.exercises),
                 "exercises": kit.exercise_names[id],
                 "has_demo": (kit.root / "demos" / f"{id}.py").is_file(),
+                "prepares_for": _first_to_mention(kit, number) if lesson.optional else None,
             }
         )
     replace_file(to / "course.json", json.dumps({"has_solutions": solutions, "lessons": lessons}))
+
+
+def _first_to_mention(kit: RecordedKit, number: str) -> str | None:
+    mention = re.compile(rf"\blesson\s+{re.escape(number)}\b", re.IGNORECASE)
+    usual = (id for id in kit.ids if not kit.lesson(id).optional)
+    return next((id for id in usual if mention.search(kit.stub(id))), None)
 
 
 def _pack_python(kit: Path, tools: Tools, assets: Path) -> None:

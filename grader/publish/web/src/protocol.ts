@@ -79,6 +79,8 @@ export interface Lesson {
   points: number;
   exercises: string[];
   has_demo: boolean;
+  /** The lesson before which an optional one is offered. */
+  prepares_for: string | null;
 }
 
 /** lessons/ID.json */

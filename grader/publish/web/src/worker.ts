@@ -58,7 +58,7 @@ async function start(): Promise<(request: string) => string> {
 
 const fail = (error: unknown) => tell({ kind: "failed", message: String(error) });
 start().then((answer) => {
-  onmessage = (event: MessageEvent<string>) => {
+  self.onmessage = (event: MessageEvent<string>) => {
     try {
       tell({ kind: "reply", json: answer(event.data) });
     } catch (error) {
