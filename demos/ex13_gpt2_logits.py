@@ -8,13 +8,17 @@ import numpy as np
 from model_text import show_tokens
 from model_weights import Array
 from models import check_prompt, load_gpt2
-from pictures import bars, escaped, heading
+from pictures import bars, escaped, heading, note, on_page
 from rich.console import Console
 
 from grader.learner.demos import Function
 
 CORPORA = Path(__file__).parents[1] / "corpora"
 EXAMPLE = "The capital of France is"
+ON_PAGE = (
+    "GPT-2 is too large for a browser, so your code ran on recorded logits. To run the model "
+    'itself on any prompt, download your work, and use "grade demo 13" on your computer.'
+)
 
 Reading = tuple[list[int], Array, list[str]]  # the ids, the last row of logits, the vocabulary
 
@@ -42,7 +46,9 @@ def demo(
         f"{len(vocabulary) - 5:,} tokens share the rest. Tokens with at least one chance in a "
         f"thousand: {likely}."
     )
-    if recorded:
+    if on_page(console):
+        console.print(note(ON_PAGE))
+    elif recorded:
         console.print("These logits were recorded. A --prompt of your own runs the model itself.")
     if prompt.endswith(" "):
         console.print("A space belongs to the token after it: try without the one at the end.")

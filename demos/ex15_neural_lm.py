@@ -1,17 +1,16 @@
 """Check the gradients, train the network, set it against the tables, and let it write."""
 
 import math
-import textwrap
 from collections.abc import Callable
 from functools import cache
 from random import Random
 
 import numpy as np
 from numpy.typing import NDArray
-from pictures import WIDTH, bars, curves, escaped, heading, table
+from pictures import bars, curves, escaped, heading, on_page, passage, table
 from rich.console import Console
-from rich.progress import track
 from texts import commonest, require_length, training_and_held_out
+from training import affordable, progress_bar
 
 Array = NDArray[np.float64]
 Windows = NDArray[np.int64]  # in each row, the ids of a context and then that of its target
@@ -29,7 +28,7 @@ FIRST_RATE = 0.4
 PASSES = 8
 FEWEST_STEPS, MOST_STEPS = 500, 24_000
 CURVE_POINTS = 12
-CURVE_WINDOWS = 3000
+CURVE_WINDOWS, PAGE_CURVE_WINDOWS = 3000, 1000
 SHORTEST_CORPUS = 100
 MOST_TRAINED = 1_100_000
 SAMPLE_LENGTH = 300
@@ -78,9 +77,8 @@ def demo(
 
     check_gradients(console, random_network(5, 3, 2, 4, 0), loss_on, gradients_on)
 
-    history = train(
-        random_network(len(symbols), CONTEXT_LENGTH, DIMENSION, HIDDEN_SIZE, 0), seen, learn
-    )
+    untrained = random_network(len(symbols), CONTEXT_LENGTH, DIMENSION, HIDDEN_SIZE, 0)
+    history = train(console, untrained, seen, learn)
     network = history[max(history)]
     draw_losses(console, history, {"training": seen, "held out": unseen}, loss_on)
 
@@ -121,6 +119,8 @@ def demo(
     prompt, p = unseen[0, :-1].tolist(), top_p if top_p < 1 else None
     ids = generate(model, prompt, draws, SAMPLE_LENGTH, temperature=temperature, p=p)
     settings = f"--temperature {temperature:g} --top-p {top_p:g} --seed {seed}"
+    if on_page(console):
+        settings = f"temperature {temperature:g} and seed {seed}"
     draw_sample(console, "".join(symbols[id] for id in ids), settings)
 
 
@@ -187,21 +187,25 @@ def as_arrays(network: Network) -> Network:
 
 
 def train(
-    network: Network, windows: Windows, learn: Callable[[Network, Windows, float], Network]
+    console: Console,
+    network: Network,
+    windows: Windows,
+    learn: Callable[[Network, Windows, float], Network],
 ) -> dict[int, Network]:
     """Learn from random batches, and return the network as it was at some of the steps."""
     steps = min(max(PASSES * len(windows) // BATCH_SIZE, FEWEST_STEPS), MOST_STEPS)
+    steps = affordable(console, steps, lambda: learn(network, windows[:BATCH_SIZE], FIRST_RATE))
     kept = {steps * point // CURVE_POINTS for point in range(1, CURVE_POINTS + 1)}
     rng = np.random.default_rng(0)
     history = {0: network}
-    bar = Console(stderr=True)
-    for done in track(
-        range(steps), "Training", console=bar, transient=True, disable=not bar.is_terminal
-    ):
-        batch = windows[rng.integers(len(windows), size=BATCH_SIZE)]
-        network = learn(network, batch, FIRST_RATE * (1 - done / steps))
-        if done + 1 in kept:
-            history[done + 1] = network
+    with progress_bar(console) as progress:
+        task = progress.add_task("Training", total=steps)
+        for done in range(steps):
+            batch = windows[rng.integers(len(windows), size=BATCH_SIZE)]
+            network = learn(network, batch, FIRST_RATE * (1 - done / steps))
+            progress.update(task, completed=done + 1)
+            if done + 1 in kept:
+                history[done + 1] = network
     return history
 
 
@@ -211,9 +215,9 @@ def draw_losses(
     texts: dict[str, Windows],
     loss_on: Callable[[Network, Windows], float],
 ) -> None:
-    losses = {}
+    losses, most = {}, PAGE_CURVE_WINDOWS if on_page(console) else CURVE_WINDOWS
     for name, windows in texts.items():
-        sample = windows[:: math.ceil(len(windows) / CURVE_WINDOWS)]
+        sample = windows[:: math.ceil(len(windows) / most)]
         losses[name] = [loss_on(network, sample) for network in history.values()]
     caption = (
         f"{max(history):,} steps of {BATCH_SIZE} contexts each, at a rate that falls from "
@@ -235,5 +239,4 @@ def draw_sample(console: Console, text: str, settings: str) -> None:
     if UNKNOWN in text:
         caption += f" {escaped(UNKNOWN)} stands for any symbol that is rare or new."
     console.print(heading("What the network writes", caption))
-    for line in text.split("\n"):
-        console.print(textwrap.fill(escaped(line), WIDTH))
+    console.print(passage(text))

@@ -43,7 +43,7 @@ def demo(
     show_tokens(console, ids, gpt2.vocabulary)
 
     sampling = Sampling(temperature, top_p, seed)
-    console.print(heading("GPT-2 writes", str(sampling)))
+    console.print(heading("GPT-2 writes", sampling.described(console)))
     stream = Stream(console, gpt2.decode, prompt)
     cache, unseen = empty_cache(gpt2.weights), ids
     started = time.perf_counter()

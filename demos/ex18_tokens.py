@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import accumulate, cycle
 
+import page_pictures as page
 from gpt2_merges import END_ID, END_OF_TEXT, Merges, load_merges, renumbered, tokenize
 from models import check_prompt
-from pictures import WIDTH, curves, escaped, heading, table, visible
+from pictures import WIDTH, Picture, curves, escaped, heading, on_page, table, visible
 from rich.cells import cell_len, set_cell_size
 from rich.console import Console, RenderableType
 from rich.text import Text
@@ -65,7 +66,10 @@ def demo(
     ids = encode_text(text, merges)
     console.print(heading("How your tokenizer reads the prompt", f"Tokens: {len(ids):,}."))
     console.print(boxes([name(id) for id in ids], ids))
-    console.print("Try --prompt TEXT, --corpus FILE, or --tokens N for another number of merges.")
+    if not on_page(console):
+        console.print(
+            "Try --prompt TEXT, --corpus FILE, or --tokens N for another number of merges."
+        )
 
 
 def show_training(
@@ -122,4 +126,4 @@ def boxes(names: Sequence[str], ids: Sequence[int]) -> RenderableType:
         for line, cell in zip(lines[-2:], (token, str(id))):
             line.append(set_cell_size(cell, width), colour).append("|")
     rows = (top + "\n" + bottom + "\n" for top, bottom in zip(lines[::2], lines[1::2]))
-    return Text("\n").join(rows)
+    return Picture(lambda: Text("\n").join(rows), lambda: page.tokens(names, ids))

@@ -1,21 +1,20 @@
 """Train a GPT from random weights, draw its losses, and let it write. Or run the challenge."""
 
 import math
-import textwrap
 import time
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from challenge import Borrow, Ids, Model, checked, run_challenge
 from numpy.typing import NDArray
-from pictures import WIDTH, curves, escaped, heading
+from pictures import curves, escaped, heading, on_page, passage
 from rich.console import Console
-from rich.progress import Progress
 from sampling import Sampling
 from texts import held_out_text, require_length, say_if_cut, split, training_text
-from threadpoolctl import threadpool_limits
+from training import affordable, progress_bar
 
 from grader.errors import BadInput
 
@@ -23,17 +22,25 @@ Array = NDArray[np.floating[Any]]
 Weights = dict[str, Array]
 GradientsOf = Callable[[Weights, Ids, Ids], tuple[float, Weights]]
 
-MODEL_WIDTH, BLOCKS = 64, 2
-LENGTH, BATCH = 32, 16
+LENGTH = 32
 PEAK, LIMIT = 0.008, 1.0
 PASSES = 6  # over a short text; more would learn it by heart
 FEWEST_STEPS, MOST_STEPS = 40, 1100
 CURVE_POINTS = 10
-CURVE_SYMBOLS = 2048
 SHORTEST_CORPUS = 100
 MOST_SYMBOLS = 256
 MOST_COUNTED = 2_000_000  # by the challenge's ladder
 UNKNOWN = "\N{REPLACEMENT CHARACTER}"
+
+
+class Size(NamedTuple):
+    width: int
+    blocks: int
+    batch: int
+    curve_symbols: int
+
+
+FULL, SMALL = Size(64, 2, 16, 2048), Size(32, 1, 8, 1024)
 
 
 class Corpus(NamedTuple):
@@ -67,11 +74,13 @@ def demo(
         return windowed_loss(lambda inputs: model(np.asarray(inputs)), ids, LENGTH)
 
     def by_the_recipe() -> Callable[[list[int]], Array]:
-        weights = random_gpt(len(symbols), MODEL_WIDTH, BLOCKS, 0)
-        history, losses = train(console, train_model, gpt_gradients, weights, training)
+        size = SMALL if on_page(console) else FULL
+        weights = random_gpt(len(symbols), size.width, size.blocks, 0)
+        history, losses = train(console, train_model, gpt_gradients, weights, training, size)
         weights = history[len(losses)]
-        sample = {step: loss_on(then, held_out[:CURVE_SYMBOLS]) for step, then in history.items()}
-        draw_losses(console, losses, sample, min(len(held_out), CURVE_SYMBOLS))
+        scored = held_out[: size.curve_symbols]
+        sample = {step: loss_on(then, scored) for step, then in history.items()}
+        draw_losses(console, losses, sample, len(scored))
         console.print(
             f"\nheld-out loss {loss_on(weights, held_out):z.4f} nats a symbol, on the whole "
             f"held-out text of {len(held_out):,}"
@@ -83,11 +92,18 @@ def demo(
         model = run_challenge(console, borrow, challenger, training, held_out, size, seconds)
         return lambda ids: np.log(checked(model, np.array(ids), size) + 1e-300)  # never -inf
 
-    with threadpool_limits(1):  # on small products, threads crawl if the machine is busy
+    with nullcontext() if on_page(console) else one_thread():
         next_logits = by_the_recipe() if seconds is None else by_the_challenger(seconds)
         write(
             console, borrow, next_logits, symbols, start, tokens, Sampling(temperature, top_p, seed)
         )
+
+
+def one_thread() -> AbstractContextManager[object]:
+    """On small products, threads crawl if the machine is busy."""
+    from threadpoolctl import threadpool_limits  # a browser has none
+
+    return threadpool_limits(1)
 
 
 def write(
@@ -109,9 +125,8 @@ def write(
     except BadInput as reason:  # such as a handout without lesson 12, which has no reference
         console.print(f"\nLesson 12's sampler could not write a text. {reason}")
         return
-    console.print(heading("What it writes", str(sampling)))
-    for line in "".join(symbols[id] for id in written).split("\n"):
-        console.print(textwrap.fill(escaped(line), WIDTH))
+    console.print(heading("What it writes", sampling.described(console)))
+    console.print(passage("".join(symbols[id] for id in written)))
 
 
 def encoded(console: Console, corpus: str | None, counted: bool) -> Corpus:
@@ -122,7 +137,7 @@ def encoded(console: Console, corpus: str | None, counted: bool) -> Corpus:
     if counted:
         say_if_cut(console, training, MOST_COUNTED, "last", "training text")
         training = training[-MOST_COUNTED:]
-    codes = np.frombuffer((training + held_out).encode("utf-32-le"), "<u4")
+    codes = np.frombuffer((training + held_out).encode("utf-32-le"), "<i4")
     counts = np.bincount(codes[: len(training)], minlength=codes.max() + 1)
     known = np.sort(np.argsort(-counts, kind="stable")[: min(MOST_SYMBOLS, (counts > 0).sum())])
     id_of = np.full(len(counts), len(known))
@@ -157,14 +172,17 @@ def train(
     gpt_gradients: GradientsOf,
     weights: Weights,
     ids: Ids,
+    size: Size,
 ) -> tuple[dict[int, Weights], list[float]]:
     """Return the weights as they were after some of the steps, and the loss of every step."""
-    steps = min(max(PASSES * len(ids) // (BATCH * LENGTH), FEWEST_STEPS), MOST_STEPS)
-    starts = np.random.default_rng(0).integers(len(ids) - LENGTH, size=(steps, BATCH)).tolist()
+    steps = min(max(PASSES * len(ids) // (FULL.batch * LENGTH), FEWEST_STEPS), MOST_STEPS)
+    trial = np.tile(ids[:LENGTH], (size.batch, 1))
+    one_step = partial(gpt_gradients, in_float32(weights), trial, trial)
+    steps = affordable(console, steps, one_step, " of a smaller model")
+    starts = np.random.default_rng(0).integers(len(ids) - LENGTH, size=(steps, size.batch)).tolist()
     kept = {steps * point // CURVE_POINTS for point in range(CURVE_POINTS)}
     history = {}
-    terminal = Console(stderr=True)
-    progress = Progress(console=terminal, transient=True, disable=not terminal.is_terminal)
+    progress = progress_bar(console)
     task = progress.add_task("Training", total=steps)
 
     def watched(weights: Weights, inputs: Ids, targets: Ids) -> tuple[float, Weights]:
@@ -178,9 +196,9 @@ def train(
     with progress:
         last, losses = train_model(watched, weights, ids, starts, LENGTH, steps // 20, PEAK, LIMIT)
     caption = (
-        f"It has {BLOCKS} blocks of width {MODEL_WIDTH}, and "
+        f"It has {size.blocks} block{'s' * (size.blocks > 1)} of width {size.width}, and "
         f"{sum(array.size for array in weights.values()):,} weights. It took {steps:,} steps of "
-        f"{BATCH} windows of {LENGTH} symbols, from a text of {len(ids):,}, in "
+        f"{size.batch} windows of {LENGTH} symbols, from a text of {len(ids):,}, in "
         f"{time.perf_counter() - started:.1f} seconds."
     )
     console.print(heading("The GPT learns", caption))

@@ -5,11 +5,12 @@ import time
 from pathlib import Path
 
 import numpy as np
+import page_pictures as page
 from conversation import Conversation, Speaker, converse
 from model_files import Source, locate
 from models import SMOLLM2, SMOLLM2_INSTRUCT, check_prompt, load_smollm2
-from pictures import bars, escaped, heading
-from rich.console import Console
+from pictures import Picture, bars, escaped, escaped_lines, heading
+from rich.console import Console, RenderableType
 from rich.table import Column, Table
 from rich.text import Text
 from sampling import Sampling
@@ -55,14 +56,11 @@ def demo(
     reply = Conversation(assistant, chat_prompt).say(text, most)
     caption = (
         "The assistant gets the prompt inside the chat template. Each writes at most "
-        f"{most:,} tokens. {sampling}"
+        f"{most:,} tokens. {sampling.described(console)}"
     )
     console.print(heading("The same code, with two sets of weights", caption))
-    titles = ("The base model continues", "The assistant replies")
-    columns = (Column(title, ratio=1, overflow="fold") for title in titles)
-    both = Table(*columns, box=None, pad_edge=False, expand=True, padding=(0, 2))
-    both.add_row(lines(text) + lines(continuation, "cyan"), lines(reply, "cyan"))
-    console.print(both)
+    both = {"The base model continues": (text, continuation), "The assistant replies": ("", reply)}
+    console.print(side_by_side(both))
     console.print(f"\n{pace}")
 
     if prompt is None and sys.stdin and sys.stdin.isatty() and sys.stdout.isatty():
@@ -93,5 +91,10 @@ def continue_text(
     return model.decode(written), pace
 
 
-def lines(text: str, style: str = "") -> Text:
-    return Text.assemble(("\n".join(map(escaped, text.split("\n"))), style))
+def side_by_side(texts: dict[str, tuple[str, str]]) -> RenderableType:
+    """Under each title, what a model was given and what it wrote."""
+    shown = {title: [*map(escaped_lines, parts)] for title, parts in texts.items()}
+    columns = (Column(title, ratio=1, overflow="fold") for title in shown)
+    both = Table(*columns, box=None, pad_edge=False, expand=True, padding=(0, 2))
+    both.add_row(*(Text.assemble(given, (written, "cyan")) for given, written in shown.values()))
+    return Picture(lambda: both, lambda: page.passages(shown))

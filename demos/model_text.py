@@ -3,7 +3,8 @@
 import re
 from collections.abc import Callable
 
-from pictures import escaped, heading, visible
+import page_pictures as page
+from pictures import Picture, escaped, heading, on_page, passage, visible
 from rich.cells import cell_len, chop_cells
 from rich.columns import Columns
 from rich.console import Console
@@ -16,20 +17,24 @@ def show_tokens(console: Console, ids: list[int], vocabulary: list[str]) -> None
     caption = f"The model sees only the id under each token. Tokens: {len(ids):,}."
     if len(ids) > MOST_TOKENS:
         caption += f" These are the last {MOST_TOKENS}."
-    cells = [
-        Text.assemble((visible(vocabulary[id]), "cyan"), f"\n{id}") for id in ids[-MOST_TOKENS:]
-    ]
+    last = ids[-MOST_TOKENS:]
+    names = [visible(vocabulary[id]) for id in last]
+    cells = [Text.assemble((name, "cyan"), f"\n{id}") for name, id in zip(names, last)]
     console.print(heading("How the prompt is cut into tokens", caption))
-    console.print(Columns(cells, padding=(0, 2)))
+    console.print(Picture(lambda: Columns(cells, padding=(0, 2)), lambda: page.tokens(names, last)))
 
 
 class Stream:
-    """Prints tokens as they come, starting a new line where a word would not fit."""
+    """Prints tokens as they come, starting a new line where a word would not fit.
+
+    A page gets the whole text at the end, and wraps it to its own width.
+    """
 
     def __init__(self, console: Console, decode: Callable[[list[int]], str], opening: str) -> None:
         self._console, self._decode = console, decode
         self._column = self._printed = 0
         self._waiting = ""  # it ends in a character that lacks some bytes yet
+        self._parts: list[str] = []
         self._write(opening, "bold")
 
     def show(self, ids: list[int]) -> None:
@@ -41,9 +46,14 @@ class Stream:
 
     def finish(self) -> None:
         self._write(f"{self._waiting}\n", "cyan")
+        if on_page(self._console):
+            opening, *written = self._parts
+            self._console.print(passage("".join(written).rstrip(), opening))
 
     def _write(self, text: str, style: str) -> None:
-        console = self._console
+        if on_page(console := self._console):
+            self._parts.append(text)
+            return
         for word in re.findall(r"\n| ?[^ \n]+| ", text):
             if word == "\n":
                 console.print()

@@ -1,12 +1,17 @@
-"""The pictures that the demos draw. Each can be read without colour, and has an ASCII form."""
+"""The pictures that the demos draw. Each can be read without colour, and has an ASCII form.
+
+Here they are drawn for a terminal, and page_pictures.py draws the same figures for the web page.
+"""
 
 import math
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+import textwrap
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import cycle, zip_longest
 
+import page_pictures as page
 from rich.cells import cell_len, set_cell_size
-from rich.console import Group, RenderableType
+from rich.console import Console, Group, RenderableType
 from rich.table import Column, Table
 from rich.text import Text
 
@@ -20,6 +25,18 @@ SHADES = "░▒▓█" if UNICODE else ":+*#"
 EIGHTHS = " ▏▎▍▌▋▊▉█" if UNICODE else "    #####"
 FRAME = str.maketrans({} if UNICODE else dict(zip("─│┌┐└┘├┤┬┴┼", "-|+++++++++")))
 MARKERS = list(zip("•ox+#=" if UNICODE else "*ox+#=", ["cyan", "magenta", "green", "yellow"] * 2))
+
+
+class Picture:
+    """It has two forms, and only the one that is shown gets made."""
+
+    def __init__(self, terminal: Callable[[], RenderableType], html: Callable[[], str]) -> None:
+        self.__rich__, self._repr_html_ = terminal, html
+
+
+def on_page(console: Console) -> bool:
+    """Whether the demo is drawn for a browser, which is slow and has no options or threads."""
+    return getattr(console, "is_page", False)
 
 
 def escaped(text: str) -> str:
@@ -38,7 +55,23 @@ def visible(text: str) -> str:
 
 
 def heading(title: str, caption: str) -> RenderableType:
-    return Group(Text(), Text(title, "bold"), Text(caption), Text())
+    lines = Text(), Text(title, "bold"), Text(caption), Text()
+    return Picture(lambda: Group(*lines), lambda: page.heading(title, caption))
+
+
+def note(text: str) -> RenderableType:
+    return Picture(lambda: Text(text), lambda: page.note(text))
+
+
+def escaped_lines(text: str) -> str:
+    return "\n".join(map(escaped, text.split("\n")))
+
+
+def passage(text: str, given: str = "") -> RenderableType:
+    """What a model wrote, after what it was given."""
+    given, text = escaped_lines(given), escaped_lines(text)
+    lines = (Text(textwrap.fill(line, WIDTH)) for line in (given + text).split("\n"))
+    return Picture(lambda: Group(*lines), lambda: page.passage(given, text))
 
 
 def table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> RenderableType:
@@ -46,9 +79,10 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> RenderableTy
     columns = [Column(Text(escaped(name)), no_wrap=True, overflow="crop") for name in headers]
     columns[-1].ratio = 1
     grid = Table(*columns, box=None, pad_edge=False, expand=True)
-    for row in rows:
-        grid.add_row(*(Text(escaped(cell)) for cell in row))
-    return grid
+    cells = [[escaped(cell) for cell in row] for row in rows]
+    for row in cells:
+        grid.add_row(*map(Text, row))
+    return Picture(lambda: grid, lambda: page.table([*map(escaped, headers)], cells))
 
 
 def bars(labels: Iterable[str], values: Iterable[float], digits: int = 4) -> RenderableType:
@@ -68,7 +102,7 @@ def bars(labels: Iterable[str], values: Iterable[float], digits: int = 4) -> Ren
             bar = " " * zero + ">".rjust(round(high * scale), "-")
         start = f"{set_cell_size(name, name_width)}  {figure:>{figure_width}}  "
         lines.append(Text.assemble(start, (bar, "magenta" if number < 0 else "cyan")))
-    return _unwrapped(lines)
+    return _unwrapped(lines, lambda: page.bars(zip(names, figures, numbers), low, high))
 
 
 def distributions(labels: Sequence[str], columns: Mapping[str, Iterable[float]]) -> RenderableType:
@@ -77,7 +111,8 @@ def distributions(labels: Sequence[str], columns: Mapping[str, Iterable[float]])
     name_width = max(map(cell_len, names)) + 2
     width = (WIDTH - name_width) // len(columns)
     rows = list(zip(*columns.values()))
-    scale = (width - 7) / _span(p for row in rows for p in row)[1]
+    _, high = _span(p for row in rows for p in row)
+    scale = (width - 7) / high
     titles = "".join(set_cell_size(escaped(title), width) for title in columns)
     lines = [Text(" " * name_width + titles, "bold")]
     for name, row in zip(names, rows):
@@ -85,7 +120,9 @@ def distributions(labels: Sequence[str], columns: Mapping[str, Iterable[float]])
         for p in row:
             lines[-1].append(f"{p:.3f} " if p else "  -   ")
             lines[-1].append(_bar(p * scale).ljust(width - 6), "cyan")
-    return _unwrapped(lines)
+    return _unwrapped(
+        lines, lambda: page.distributions(names, [*map(escaped, columns)], rows, high)
+    )
 
 
 def heat_map(
@@ -117,37 +154,48 @@ def heat_map(
     key = Text("blank 0   " if low == 0 else "")
     for place, mark in enumerate(SHADES, 1):
         key += Text.assemble((mark * 2, "cyan"), f" to {_short(low + place * step)}   ")
-    return _unwrapped([*lines, Text(), key])
+    ends = {end: _short(end) for end in (low, high)}
+    return _unwrapped([*lines, Text(), key], lambda: page.heat_map(rows, names, columns, ends))
 
 
 def curves(
     series: Mapping[str, tuple[Iterable[float], Iterable[float]]], x_label: str, y_label: str
 ) -> RenderableType:
     """A line for each named (xs, ys). Points that are not finite are left out."""
+    lines = {
+        escaped(name): [(float(x), float(y)) for x, y in zip(xs, ys) if math.isfinite(x + y)]
+        for name, (xs, ys) in series.items()
+    }
+    if not (drawn := [point for points in lines.values() for point in points]):
+        return note("No value is finite, so there is nothing to draw.")
+    labels = escaped(x_label), escaped(y_label)
+    ticks = [{tick: _short(tick) for tick in _ticks(values)} for values in zip(*drawn)]
+    return Picture(lambda: _plot(lines, labels, ticks), lambda: page.curves(lines, labels, ticks))
+
+
+def _plot(
+    series: Mapping[str, Sequence[page.Point]], labels: Sequence[str], ticks: Sequence[page.Ticks]
+) -> RenderableType:
     import plotext  # type: ignore[import-untyped]  # slow to load, and most demos need none
 
     figure = plotext.figure
     figure.clear()
     plotext.terminal.limit(False, False)
     figure.plot_size(WIDTH - 1, PLOT_HEIGHT)
-    key = Text(escaped(y_label))
+    key = Text(labels[1])
     drawn: list[tuple[float, float]] = []
-    for (name, (xs, ys)), (marker, colour) in zip(series.items(), cycle(MARKERS)):
-        points = [(float(x), float(y)) for x, y in zip(xs, ys) if math.isfinite(x + y)]
+    for (name, points), (marker, colour) in zip(series.items(), cycle(MARKERS)):
         if points:
             figure.draw(figure.signal(*map(list, zip(*points)), marker=marker).lines())
         drawn += points
-        key += Text.assemble("   ", (marker * 2, colour), " ", escaped(name))
-    if not drawn:
-        return Group(key, Text("No value is finite, so there is nothing to draw."))
-    for axis, values in zip("xy", zip(*drawn)):
-        ticks = _ticks(values)
-        figure.ruler(axis).lim(min(*values, *ticks), max(*values, *ticks))
-        figure.ruler(axis).ticks(ticks, [_short(tick) for tick in ticks])
+        key += Text.assemble("   ", (marker * 2, colour), " ", name)
+    for axis, values, marks in zip("xy", zip(*drawn), ticks):
+        figure.ruler(axis).lim(min(*values, *marks), max(*values, *marks))
+        figure.ruler(axis).ticks([*marks], [*marks.values()])
     plot = Text(figure.build().string(colorless=True).rstrip().translate(FRAME))
     for marker, colour in MARKERS[: len(series)]:
         plot.highlight_words([marker], colour)
-    return Group(key, _unwrapped([plot, Text(escaped(x_label).center(WIDTH).rstrip())]))
+    return Group(key, _joined([plot, Text(labels[0].center(WIDTH).rstrip())]))
 
 
 def _bar(length: float) -> str:
@@ -177,5 +225,9 @@ def _short(number: float) -> str:
     return f"{number:,.0f}" if 1000 <= abs(number) < 1e12 else f"{number + 0.0:.4g}"
 
 
-def _unwrapped(lines: Iterable[Text]) -> RenderableType:
+def _unwrapped(lines: Iterable[Text], html: Callable[[], str]) -> RenderableType:
+    return Picture(lambda: _joined(lines), html)
+
+
+def _joined(lines: Iterable[Text]) -> RenderableType:
     return Group(Text("\n", no_wrap=True, overflow="crop").join(lines))

@@ -3,6 +3,9 @@
 from random import Random
 from typing import Any
 
+from pictures import on_page
+from rich.console import Console
+
 
 class Sampling:
     """With no option the choice is greedy. Top-p or a seed alone brings a temperature of 1."""
@@ -19,8 +22,9 @@ class Sampling:
     def draws(self, count: int) -> list[float]:
         return [self._random.random() for _ in range(count)]
 
-    def __str__(self) -> str:
+    def described(self, console: Console) -> str:
         if not (temperature := self.settings["temperature"]):
-            return "Each token is the model's first choice. To sample, add --temperature 0.8."
+            advice = "" if on_page(console) else " To sample, add --temperature 0.8."
+            return "Each token is the model's first choice." + advice
         cut = f", top-p {self.settings['p']:g}" if "p" in self.settings else ""
         return f"Each token is drawn with temperature {temperature:g}{cut} and seed {self.seed}."

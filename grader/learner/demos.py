@@ -37,7 +37,9 @@ Function = Callable[..., Any]
 
 OPTIONS = ("corpus", "prompt", "model", "tokens", "temperature", "top_p", "seed", "seconds")
 MAX_CORPUS = 20 * 2**20
-WIDTH = 80
+RECORDED = "demos/recorded"  # LESSON.html, which a site shows in place of running the demo
+# With markup off, a corpus or a prompt is never taken for anything but text.
+CONSOLE: dict[str, Any] = {"width": 80, "markup": False, "emoji": False, "highlight": False}
 EXPORTS: dict[str, Callable[[Any, str], str]] = {
     ".svg": lambda console, title: console.export_svg(title=title),
     ".html": lambda console, title: console.export_html(inline_styles=True),
@@ -63,16 +65,20 @@ class Reference:
 class Learners(Reference):
     """Gives it the learner's. For a lesson that a handout left out, the kit has answers."""
 
-    def __init__(self, work: Submission, kit: Kit, runner: Runner, lesson: str, pace: Pace) -> None:
+    OURS = " To see it run on ours, add --reference."
+
+    def __init__(
+        self, work: Submission, kit: Kit, runner: Runner, lesson: str, pace: Pace | None = None
+    ) -> None:
         super().__init__(kit, lesson)
-        self.running = self.pace = pace
+        self.running, self.pace = pace or self.running, pace
         self._work, self._runner = work, runner
 
     def require(self, names: list[str]) -> dict[str, Function]:
         homes = {name: id for name in names if (id := lesson_of(self.kit, name, self.lesson))}
         if unsolved := self._unsolved(homes):
             places = ", ".join(f"{name} in {self.kit.exercise(name).lesson}" for name in unsolved)
-            ours = " To see it run on ours, add --reference." * self.kit.has_reference
+            ours = self.OURS * self.kit.has_reference
             raise BadInput(f"This demo runs your code. First solve {places}.{ours}")
         left_out = {name: self.kit.reference("", name) for name in names if name not in homes}
         return left_out | self._own(homes)
@@ -86,7 +92,8 @@ class Learners(Reference):
     def _unsolved(self, homes: dict[str, str]) -> list[str]:
         """A missed edge is no reason to keep a demo from running."""
         named = (one for one in self.kit.order if homes.get(one.name) == one.lesson)
-        if not (wanted := [one for one in named if one not in self.pace.borrowed]):
+        borrowed = self.pace.borrowed if self.pace else ()
+        if not (wanted := [one for one in named if one not in borrowed]):
             return []
         results = grade(self._work, self.kit, self._runner, wanted, shown=show_none).exercises
         # What passed with the reference in place of a helper would call the learner's here.
@@ -109,7 +116,7 @@ class Learners(Reference):
         self.find_line = program.find_line
         sys.setrecursionlimit(PLAIN.recursion_limit)
         for one in self.kit.order:
-            if program.has_loaded(one.lesson):
+            if self.pace and program.has_loaded(one.lesson):
                 self.pace.follow(one, program.function(one.lesson, one.name))
         functions = {}
         for name, id in homes.items():
@@ -144,7 +151,6 @@ def run_demo(functions: Reference, options: dict[str, Any], save: Path | None) -
     from rich.console import Console  # here, so that a notebook's `check` does not wait for it
 
     demo = find_demo(functions.kit, functions.lesson)
-    parameters = inspect.signature(demo).parameters
     given = {name: value for name, value in options.items() if value is not None}
     for name in sorted(given.keys() - set(options_of(demo))):
         flag = name.replace("_", "-")
@@ -155,10 +161,17 @@ def run_demo(functions: Reference, options: dict[str, Any], save: Path | None) -
         raise BadInput(f"{save} exists already. Remove it, or name another file.")
     if "corpus" in given:
         given["corpus"] = read_corpus(Path(given["corpus"]))
-    # With markup off, a corpus or a prompt is never taken for anything but text.
-    console = Console(record=bool(save), width=WIDTH, markup=False, emoji=False, highlight=False)
+    console = Console(record=bool(save), **CONSOLE)
+    draw(demo, functions, given, console)
+    if save:
+        replace_file(save, EXPORTS[save.suffix.lower()](console, functions.lesson))
+        console.print(f"Saved to {save}")
+
+
+def draw(demo: Function, functions: Reference, options: dict[str, Any], console: object) -> None:
+    parameters = inspect.signature(demo).parameters
     tools = {"console": console, "borrow": functions.borrow}
-    given |= {name: tool for name, tool in tools.items() if name in parameters}
+    given = options | {name: tool for name, tool in tools.items() if name in parameters}
     try:
         with functions.running:
             demo(**given, **functions.require(functions_of(demo)))
@@ -168,9 +181,6 @@ def run_demo(functions: Reference, options: dict[str, Any], save: Path | None) -
             what = f"{raised.name}: {raised.message}"
             raise BadInput(f"Your code failed in {raised.traceback[-2]}. {what}") from error
         raise
-    if save:
-        replace_file(save, EXPORTS[save.suffix.lower()](console, functions.lesson))
-        console.print(f"Saved to {save}")
 
 
 def read_corpus(path: Path) -> str:

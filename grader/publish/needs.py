@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from grader.kit.locate import PACKAGE
+from grader.learner.demos import RECORDED
 
 STARTS = ("__main__", "cli.learner", "runners.child")  # the last two are imported by name
 DISTRIBUTIONS = {"yaml": "pyyaml"}
@@ -43,6 +44,7 @@ def demo_needs(kit: Path, ids: list[str]) -> list[Path]:
     code = (path for path in _files(kit, "demos", "tests/lessons") if path.suffix == ".py")
     every = "\n".join(path.read_text("utf-8") for path in code)
     data = [path for path in data if path.parent != kit / "demos" or path.suffix != ".py"]
+    data = [path for path in data if path.parent != kit / RECORDED]  # only a site shows these
     return demos and scripts + [x for x in data if x.name in used or x.name not in every]
 
 

@@ -14,6 +14,7 @@ from grader.kit.base import aliases
 from grader.kit.live import LiveKit
 from grader.kit.locate import PACKAGE, given_with
 from grader.kit.recorded import CHECKS, FOLDER, Answers, RecordedKit, record
+from grader.learner.demos import RECORDED
 from grader.publish.handout import add_demos, with_prerequisites
 from grader.publish.leaks import refuse_leaks
 from grader.publish.site_tools import WEB, Tools
@@ -38,6 +39,8 @@ def make_site(kit: LiveKit, chosen: list[str] | None, solutions: bool, target: P
         assets, root = Path(staging) / "assets", Path(staging) / "kit"
         answers: Answers = {}
         add_demos(kit, ids, root, answers)
+        for path in (path for id in ids for path in kit.root.glob(f"{RECORDED}/{id}.html")):
+            replace_file(root / RECORDED / path.name, path.read_bytes())
         record(kit, ids, root, answers, counted, given)
         for id in ids if solutions else ():
             replace_file(root / "solutions" / f"{id}.py", kit.solution(id))

@@ -15,7 +15,10 @@ PLATFORM = [
     "--python-version=3.14",
     "--ignore-requires-python",
 ]
-PACKAGES = {"python": ["numpy==2.6.0", "msgspec==0.23.0"], "demos": ["rich==15.0.0"]}
+PACKAGES = {
+    "python": ["numpy==2.6.0", "msgspec==0.23.0"],
+    "demos": ["rich==15.0.0", "markdown-it-py==4.4.0", "mdurl==0.1.2", "pygments==2.21.1"],
+}
 UNUSED = ("bin", "tests", "f2py", "include", "_pyinstaller", "*.a", "*.pyi", "*.pxd")
 NEEDS = "Building a site needs Node.js 20 or later, pip, and a connection to the package registries"
 
