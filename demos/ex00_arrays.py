@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from pictures import bars, heading, heat_map, table, visible
+from pictures import bars, heading, heat_map, on_page, table, visible
 from rich.console import Console, RenderableType
 
 Array = NDArray[Any]
@@ -27,7 +27,7 @@ def demo(
     )
     console.print(heading("A reduction removes an axis", caption))
     across, down = biggest_jumps(READINGS), biggest_jumps(READINGS.T)
-    console.print(with_margins(READINGS, list("012"), list("0123"), "jump", across, down))
+    console.print(with_margins(console, READINGS, list("012"), list("0123"), "jump", across, down))
 
     symbols = sorted(set(TEXT))
     size = len(symbols)
@@ -43,21 +43,32 @@ def demo(
     )
     console.print(heading("Broadcasting fills a table from its edges", caption))
     chance, names = chance_counts(counts), list(map(visible, symbols))
-    console.print(with_margins(chance, names, names, "total", counts.sum(1), counts.sum(0)))
+    console.print(
+        with_margins(console, chance, names, names, "total", counts.sum(1), counts.sum(0))
+    )
 
     race(console, biggest_jumps)
 
 
 def with_margins(
-    cells: Array, rows: list[str], columns: list[str], name: str, right: Array, bottom: Array
+    console: Console,
+    cells: Array,
+    rows: list[str],
+    columns: list[str],
+    name: str,
+    right: Array,
+    bottom: Array,
 ) -> RenderableType:
     """A table with a figure to the right of each row and below each column."""
 
     def figures(numbers: Array) -> list[str]:
         return [f"{round(float(number), 1):g}" for number in numbers]
 
-    lines = [[row, *figures(line), f"> {end:g}"] for row, line, end in zip(rows, cells, right)]
-    arrows = ["", *"v" * len(columns), ""]
+    across, down = "→↓" if on_page(console) else ">v"
+    lines = [
+        [row, *figures(line), f"{across} {end:g}"] for row, line, end in zip(rows, cells, right)
+    ]
+    arrows = ["", *down * len(columns), ""]
     return table(["", *columns, name], [*lines, arrows, [name, *figures(bottom), ""]])
 
 

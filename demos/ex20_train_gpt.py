@@ -178,7 +178,7 @@ def train(
     steps = min(max(PASSES * len(ids) // (FULL.batch * LENGTH), FEWEST_STEPS), MOST_STEPS)
     trial = np.tile(ids[:LENGTH], (size.batch, 1))
     one_step = partial(gpt_gradients, in_float32(weights), trial, trial)
-    steps = affordable(console, steps, one_step, " of a smaller model")
+    steps = affordable(console, steps, one_step, is_smaller=size != FULL)
     starts = np.random.default_rng(0).integers(len(ids) - LENGTH, size=(steps, size.batch)).tolist()
     kept = {steps * point // CURVE_POINTS for point in range(CURVE_POINTS)}
     history = {}

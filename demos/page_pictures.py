@@ -12,7 +12,7 @@ from rich.cells import cell_len
 
 Point = tuple[float, float]
 Ticks = Mapping[float, str]
-FIGURE = re.compile(r"(> )? *-?([\d,.]+(e[-+]\d+)?%?|inf)|v|")
+FIGURE = re.compile(r"(→ )? *-?([\d,.]+(e[-+]\d+)?%?|inf)|↓|")
 CELL, LETTER = 26, 8  # in a heat map's own units
 MOST_DOTS = 20
 COLOURS = 4
@@ -64,7 +64,8 @@ def distributions(
     def cell(p: float) -> Html:
         return tag("td", "" if p else "zero", f"{p:.3f}" if p else "-", _bar(p, 0, high))
 
-    head = [tag("td"), *(tag("th", "", title, scope="col") for title in titles)]
+    width = f"{100 // len(titles)}%"  # equal columns keep the bars on one scale
+    head = [tag("td"), *(tag("th", "", title, scope="col", width=width) for title in titles)]
     return _table("shares", head, [[_name(x), *map(cell, row)] for x, row in zip(names, rows)])
 
 

@@ -9,6 +9,10 @@ from rich.progress import Progress
 
 PAGE_SECONDS = 12
 FEWEST_STEPS = 20
+SMALLER = (
+    "A browser multiplies matrices slowly, so this is a smaller run, with {}. The full run, on "
+    "your computer, learns more."
+)
 
 
 def progress_bar(console: Console) -> Progress:
@@ -17,17 +21,15 @@ def progress_bar(console: Console) -> Progress:
     return Progress(console=terminal, transient=True, disable=not is_seen)
 
 
-def affordable(console: Console, steps: int, step: Callable[[], object], also: str = "") -> int:
+def affordable(
+    console: Console, steps: int, step: Callable[[], object], is_smaller: bool = False
+) -> int:
     """The number of steps to take. In a browser, that depends on how long `step` takes."""
     if not on_page(console):
         return steps
     seconds = max(sorted(repeat(step, number=1, repeat=5))[2], 1e-3)
     fewer = min(max(round(PAGE_SECONDS / seconds / 10) * 10, FEWEST_STEPS), steps)
-    if fewer < steps or also:
-        console.print(
-            note(
-                f"A browser multiplies matrices slowly, so this is a smaller run: {fewer:,} steps"
-                f"{also}. On your computer the demo takes {steps:,}, and its model learns more."
-            )
-        )
+    savings = ["a smaller model"] * is_smaller + [f"{fewer:,} steps of {steps:,}"] * (fewer < steps)
+    if savings:
+        console.print(note(SMALLER.format(" and ".join(savings))))
     return fewer

@@ -67,11 +67,9 @@ class Learners(Reference):
 
     OURS = " To see it run on ours, add --reference."
 
-    def __init__(
-        self, work: Submission, kit: Kit, runner: Runner, lesson: str, pace: Pace | None = None
-    ) -> None:
+    def __init__(self, work: Submission, kit: Kit, runner: Runner, lesson: str, pace: Pace) -> None:
         super().__init__(kit, lesson)
-        self.running, self.pace = pace or self.running, pace
+        self.running = self.pace = pace
         self._work, self._runner = work, runner
 
     def require(self, names: list[str]) -> dict[str, Function]:
@@ -92,8 +90,7 @@ class Learners(Reference):
     def _unsolved(self, homes: dict[str, str]) -> list[str]:
         """A missed edge is no reason to keep a demo from running."""
         named = (one for one in self.kit.order if homes.get(one.name) == one.lesson)
-        borrowed = self.pace.borrowed if self.pace else ()
-        if not (wanted := [one for one in named if one not in borrowed]):
+        if not (wanted := [one for one in named if one not in self.pace.borrowed]):
             return []
         results = grade(self._work, self.kit, self._runner, wanted, shown=show_none).exercises
         # What passed with the reference in place of a helper would call the learner's here.
@@ -116,7 +113,7 @@ class Learners(Reference):
         self.find_line = program.find_line
         sys.setrecursionlimit(PLAIN.recursion_limit)
         for one in self.kit.order:
-            if self.pace and program.has_loaded(one.lesson):
+            if program.has_loaded(one.lesson):
                 self.pace.follow(one, program.function(one.lesson, one.name))
         functions = {}
         for name, id in homes.items():

@@ -10,7 +10,9 @@ from rich.console import Console
 
 from grader.errors import BadInput, GraderFault
 from grader.kit.base import Kit
+from grader.kit.declare import Exercise
 from grader.learner.demos import CONSOLE, RECORDED, Function, Learners, Reference, draw, find_demo
+from grader.learner.pace import Pace
 from grader.reports.text import printable
 from grader.runners.base import Runner
 from grader.runners.browser import BrowserRunner
@@ -68,10 +70,23 @@ class Page(Console):
         self._parts.append(html)
 
 
+class Unwatched(Pace):
+    """A browser has no thread to watch the pace with."""
+
+    def __enter__(self) -> None:
+        pass
+
+    def follow(self, exercise: Exercise, function: object) -> None:
+        pass
+
+
 class OnPage(Learners):
-    """The learner's functions, with a time limit in place of the thread that watches the pace."""
+    """The learner's functions, under a time limit."""
 
     OURS = " Or run it on the reference."
+
+    def __init__(self, work: Submission, kit: Kit, runner: Runner, lesson: str) -> None:
+        super().__init__(work, kit, runner, lesson, Unwatched(kit, ()))
 
     def _own(self, homes: dict[str, str]) -> dict[str, Function]:
         functions = super()._own(homes)
