@@ -87,14 +87,15 @@ def site(options: Namespace) -> None:
     from grader.publish.serving import HOST, server_of
     from grader.publish.site import make_site
 
+    def begin() -> None:
+        say("Building the site. This fetches packages with npm and pip, and can take a minute.")
+        sys.stdout.flush()
+
     kit = live(open_kit(options.kit, read_settings(options.settings)), "Making a site")
     # The port is taken first, so that nobody waits for a build only to hear that it is in use.
     with server_of(options.folder, options.port) if options.serve else nullcontext() as server:
-        say("Building the site. This fetches packages with npm and pip, and can take a minute.")
-        sys.stdout.flush()
-        lessons = counted(
-            len(make_site(kit, options.lessons, options.solutions, options.folder)), "lesson"
-        )
+        ids = make_site(kit, options.lessons, options.solutions, options.folder, begin)
+        lessons = counted(len(ids), "lesson")
         say(f"Wrote a site to {options.folder}, with {lessons}. Any static host can serve it.")
         if options.solutions:
             say("It holds the solutions, so do not give it to a class that you mark.")

@@ -28,6 +28,7 @@ from grader.kit.base import Check
 from grader.kit.declare import UNPUBLISHED, Case, Exercise, Mistake
 from grader.result import ExerciseResult, FailingCall, Suspect, Withheld
 from grader.runners.base import Allowance, Stopped, Worker
+from grader.runtime.calls import FINAL
 from grader.runtime.messages import InFloat32, Lines, ShowValues, Spot
 from grader.runtime.wire import encode
 
@@ -97,7 +98,12 @@ class Explainer:
             return
         if failure.raised:
             result.suspect = self._suspect(failure.raised.spot)
-            if result.failure and failure.case and failure.raised.kind == "exception":
+            if (
+                result.failure
+                and failure.case
+                and failure.raised.kind == "exception"
+                and failure.raised.name not in FINAL
+            ):
                 _add_values(result.failure, run, failure.case, failure.raised.spot)
         elif result.failure and not failure.stopped:
             self._search(result, result.failure, run, failure)

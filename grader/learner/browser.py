@@ -211,13 +211,15 @@ def editable(attempt: Attempt, kit: Kit) -> tuple[dict[str, str], list[Line]]:
     """The work in a zip, under the paths that the page uses, and what has to be left out."""
     work, entries = read_work(attempt, kit), {one.path: one for one in attempt.files()[0]}
     files, left_out = {}, [one.reason for one in work.unusable.values()]
+    lessons = (one.path for name, one in work.modules.items() if name in kit.ids)
+    home = "".join(next(lessons, "").rpartition("/")[:2])
     for name, source in work.modules.items():
         if source.is_notebook:
             left_out.append(f"{source.path} was left out: this page cannot edit a notebook.")
             continue
         text = decode_source(entries[source.path].read(MAX_CODE))
         if name not in kit.ids:
-            files[source.path if "/" in source.path else f"{EXERCISES}/{source.path}"] = text
+            files[f"{EXERCISES}/{source.path.removeprefix(home)}"] = text
         elif Outline(source).gives(kit.exercise_names[name]) or any(
             work.answers.get(name, {}).values()
         ):

@@ -8,7 +8,7 @@ from grader.learner.compare import require_lesson
 from grader.reports.terminal import Line, wrapped
 from grader.runners.browser import BrowserRunner, BrowserWorker
 from grader.runtime.calls import isolated
-from grader.runtime.failures import describe
+from grader.runtime.failures import describe, let_go
 from grader.runtime.messages import Raised, Start
 from grader.runtime.statements import split_lines
 from grader.submission import Submission
@@ -43,6 +43,7 @@ def run_typed(
                 _execute(code, names)
         except BaseException as error:
             raised = describe(error, program.find_line)
+            let_go(error)
         output = printed.take()
     variables |= {name: value for name, value in names.items() if name not in defined}
     yield from map(Line, output.splitlines())

@@ -6,6 +6,7 @@ import json
 import re
 import shutil
 import zipfile
+from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -25,8 +26,17 @@ MARK = ".grade-site"
 NOT_IN_A_BROWSER = ("builtin", "cli", "course", "publish", "templates", "__pycache__")
 
 
-def make_site(kit: LiveKit, chosen: list[str] | None, solutions: bool, target: Path) -> list[str]:
-    """Make one, or replace one that this made. Return the lessons that count."""
+def make_site(
+    kit: LiveKit,
+    chosen: list[str] | None,
+    solutions: bool,
+    target: Path,
+    begin: Callable[[], object],
+) -> list[str]:
+    """Make one, or replace one that this made. Return the lessons that count.
+
+    `begin` is called once nothing stands in the way of the slow part.
+    """
     if not (target / MARK).is_file():
         require_unused(target)
     counted = kit.select(chosen)
@@ -36,6 +46,7 @@ def make_site(kit: LiveKit, chosen: list[str] | None, solutions: bool, target: P
     if not solutions:
         refuse_leaks(kit, ids, given)
     with TemporaryDirectory() as staging, Tools(Path(staging) / "tools") as tools:
+        begin()
         assets, root = Path(staging) / "assets", Path(staging) / "kit"
         answers: Answers = {}
         add_demos(kit, ids, root, answers)

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from grader.runtime.arguments import Arguments
-from grader.runtime.failures import FindLine, describe
+from grader.runtime.failures import FindLine, describe, let_go
 from grader.runtime.messages import Outcome, Probe, Raised
 from grader.runtime.probes import run_probe
 from grader.runtime.wire import NotPlain, encode
@@ -144,6 +144,7 @@ def run_cases(
                 if interruptible and isinstance(error, KeyboardInterrupt):
                     raise
                 outcome = Outcome(raised=describe(error, find_line), printed=printed.take())
+                let_go(error)
             outcomes.append(outcome)
             if outcome.raised and outcome.raised.name in FINAL:
                 break

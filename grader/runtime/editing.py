@@ -24,7 +24,7 @@ from grader.runtime.edits import (
     pair_edits,
     statement_edits,
 )
-from grader.runtime.failures import Unusable
+from grader.runtime.failures import Unusable, let_go
 from grader.runtime.messages import Edit, Edited, TryEdits, clip, spot
 from grader.runtime.wire import encode
 
@@ -110,7 +110,8 @@ class Editor:
             for own, code in codes.items():
                 own.__code__ = code
             value = encode(function(*arguments.args, **arguments.kwargs))
-        except (Exception, SystemExit, TooLong, Unusable):
+        except (Exception, SystemExit, TooLong, Unusable) as error:
+            let_go(error)
             return b""
         finally:
             for own, code in originals.items():

@@ -68,6 +68,16 @@ def describe(error: BaseException, find_line: FindLine) -> Raised:
     return Raised("exception", clip(type(error).__name__, 80), _words(error), lines, where)
 
 
+def let_go(error: BaseException) -> None:
+    """Free a traceback link by link. In one go, a deep one overflows a browser's stack."""
+    links, link = [], error.__traceback__
+    while link:
+        links.append(link)
+        link.tb_next, link = None, link.tb_next
+    while links:
+        links.pop()
+
+
 def last_own_frame(error: BaseException, find_line: FindLine) -> TracebackType | None:
     last, traceback = None, error.__traceback__
     while traceback:

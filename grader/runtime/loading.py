@@ -9,7 +9,7 @@ from functools import cached_property
 from types import CodeType
 from typing import TYPE_CHECKING, Any
 
-from grader.runtime.failures import NO_ACCESS, Lost, describe
+from grader.runtime.failures import NO_ACCESS, Lost, describe, let_go
 from grader.runtime.messages import Note, Raised, Running, clip, spot
 from grader.runtime.source import Source
 from grader.runtime.statements import (
@@ -104,6 +104,7 @@ class Loading:
                     self.too_early.append((statement, file, place))
                 else:
                     self._fail(statement, place, describe(error, self.program.find_line))
+                    let_go(error)
             else:
                 self._track(statement, place)
             if is_timed:

@@ -1,0 +1,58 @@
+"""`grade site`, and what it writes."""
+
+import json
+import pickle
+import re
+import socket
+import subprocess
+import zipfile
+import zlib
+
+from support import GREEDY, KIT, PROBABILITIES, ROOT, grade, program, refused, write
+
+
+def everything_in(site):
+    for path in filter(
+        lambda path: path.is_file() and "pyodide" not in path.parts, site.rglob("*")
+    ):
+        if path.suffix == ".zip":
+            with zipfile.ZipFile(path) as archive:
+                yield from map(archive.read, archive.namelist())
+        elif path.suffix == ".checks":
+            yield from map(zlib.decompress, pickle.loads(path.read_bytes()).values())
+        else:
+            yield path.read_bytes()
+
+
+def test_by_default_it_holds_no_solution_and_follows_the_settings(tmp_path, site):
+    write(tmp_path, {"course.toml": "lessons = [3]\n[points]\ngreedy_cycle = 5"})
+    old = {".grade-site": "", "assets-0/old.js": "", "CNAME": "mine"}
+    made = write(tmp_path / "site", old)
+    grade("site", made, "--settings", tmp_path / "course.toml")
+    [course] = made.glob("assets-*/course.json")
+    lessons = {one["id"]: one for one in json.loads(course.read_bytes())["lessons"]}
+    assert (lessons[GREEDY]["role"], lessons[GREEDY]["points"]) == ("counts", 15)
+    assert lessons[PROBABILITIES]["role"] == "needed" and KIT.ids[-1] not in lessons
+    assert (made / "CNAME").exists() and not (made / "assets-0").exists()
+    answer = re.compile(rb"max\(sorted\(row\)")
+    assert not any(map(answer.search, everything_in(made)))
+    assert any(map(answer.search, everything_in(site)))
+
+
+def test_it_replaces_nothing_of_anothers(tmp_path):
+    assert "nothing was written" in refused("site", write(tmp_path, {"index.html": "mine"}))
+
+
+def test_it_says_what_it_needs(tmp_path):
+    assert "npm was not found" in refused("site", tmp_path / "site", env={"PATH": str(tmp_path)})
+    assert not (tmp_path / "site").exists()
+
+
+def test_a_port_in_use_is_refused_before_the_build(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        line = refused("site", tmp_path / "site", "--serve", "--port", taken.getsockname()[1])
+    assert "choose another with --port" in line
+
+
+def test_the_workflow_passes_actionlint():
+    subprocess.run([program("actionlint"), ROOT / "examples/ci/pages.yml"], check=True)
