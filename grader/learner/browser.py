@@ -224,7 +224,11 @@ def editable(attempt: Attempt, kit: Kit) -> tuple[dict[str, str], list[Line]]:
             work.answers.get(name, {}).values()
         ):
             files[f"{EXERCISES}/{name}.py"] = text  # an untouched stub never replaces work
-    return files, [line for text in left_out for line in wrapped(text, colour="yellow")]
+    if left_out and not files:
+        raise BadInput(f"Nothing was loaded. {left_out[0]}")
+    return files, [
+        line for text in dict.fromkeys(left_out) for line in wrapped(text, colour="yellow")
+    ]
 
 
 def _checked(learner: LearnerResult, after: list[Line]) -> Checked:
