@@ -88,7 +88,7 @@ def _bar(number: float, low: float, high: float) -> Html:
     else:
         kind = "below" if number < 0 else ""
         shape = tag("rect", kind, x=f"{start:.2%}", width=f"{width:.2%}", height="100%", rx=2)
-    return tag("svg", "bar", shape, aria_hidden="true")
+    return tag("svg", "length", shape, aria_hidden="true")
 
 
 def heat_map(

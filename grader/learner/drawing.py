@@ -101,7 +101,7 @@ def demo_page(work: Submission, kit: Kit, runner: Runner, lesson: str, reference
             f"the reference's code. To see them from your own, {LOCALLY.format(lesson)}"
         )
         note = re.sub("`(.*)`", r"<code>\1</code>", escape(note))
-        return f'<p class="note">{note}</p>\n{recording.read_text("utf-8")}'
+        return f'<p class="note recorded">{note}</p>\n{recording.read_text("utf-8")}'
     if isinstance(runner, BrowserRunner) and (why := runner.ended.get(RUNNING)):
         raise BadInput(ENDED.get(why, ENDED["crash"]))
     try:

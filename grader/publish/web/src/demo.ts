@@ -19,6 +19,7 @@ export function openDemo(python: Python, lesson: Lesson) {
     wanted = undefined;
     const hadFocus = document.activeElement === part("stop");
     show(reply.error ?? `This ran on ${text ? "the reference" : "your code"}.`, reply.html);
+    if (part("demo").querySelector(".recorded")) part("demo-state").textContent = "Recorded.";
     if (hadFocus) part(text ? "run-reference" : "run-demo").focus();
   }
 
