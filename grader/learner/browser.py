@@ -157,7 +157,7 @@ class Session:
         after = [*questions_answered(kit, id)] if learner.lessons[0].passed else []
         if earlier := earlier_work(learner, work, kit, self._runner):
             [first] = earlier.exercises
-            after = [Line(f"First mend {first.name} in {earlier.id}", bold=True), *findings(first)]
+            after = [Line(f"Next: {first.name} in {earlier.id}", bold=True), *findings(first)]
         return Reply(_checked(learner, after))
 
     def _hint(self, work: Submission, request: Request) -> Reply:

@@ -34,7 +34,8 @@ def next_hint(
         lines = [Line(f"Hint {number + 1} of {count} for {name}", bold=True)]
         lines += _written(exercise, number + 1, "yellow")
         if number + 1 == count:
-            lines.append(Line("That was the last written hint. The next may show code."))
+            more = "may show code" if kit.has_reference else "shows an edit, if one is found"
+            lines.append(Line(f"That was the last written hint. The next {more}."))
         return lines
     lines = [Line(f"Hints for {name}", bold=True), *_written(exercise, count, None)]
     edit = [*_edit(work, kit, runner, exercise)]

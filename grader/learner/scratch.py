@@ -16,6 +16,7 @@ from grader.submission import Submission
 FILE = "the console"
 OUTPUT = 10_000  # characters
 STOPPED = "That was stopped, because it had not finished after {:g} seconds."
+ENDED = "That ended Python, as a very deep recursion can. It has been started again."
 
 
 def run_typed(
@@ -31,7 +32,7 @@ def run_typed(
     seconds = runner.limits.seconds
     if FILE in runner.ended:
         is_slow = runner.ended[FILE] == "slow"
-        yield from wrapped(STOPPED.format(seconds) if is_slow else "That ended Python.", "", "red")
+        yield from wrapped(STOPPED.format(seconds) if is_slow else ENDED, "", "red")
         return
     program = BrowserWorker(runner, Start(work.modules, kit.exercise_names, {})).loaded(lesson)
     program.lines[FILE] = split_lines(code)
