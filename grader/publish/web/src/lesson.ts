@@ -8,7 +8,7 @@ import { dismiss, notify } from "./messages";
 import type { Course, Lesson, LessonText } from "./protocol";
 import type { Python } from "./python";
 import { Results } from "./results";
-import { linkTo, NOT_LOADED, nameOf, neighbours, pathOf } from "./site";
+import { linkTo, type Neighbours, NOT_LOADED, nameOf, neighbours, pathOf } from "./site";
 import * as storage from "./storage";
 import * as work from "./work";
 
@@ -35,11 +35,11 @@ export class OpenLesson {
     private python: Python,
     private checks: Checks,
   ) {
-    const { previous, next } = neighbours(course, lesson);
+    const around = neighbours(course, lesson);
     this.path = pathOf(lesson);
     this.known = work.file(this.path);
-    this.showText(previous, next);
-    this.results = new Results(python, lesson, next, {
+    this.showText(around);
+    this.results = new Results(python, lesson, around, {
       jumpTo: (name) => {
         showPanel("results");
         this.editor?.jumpTo(name);
@@ -84,11 +84,12 @@ export class OpenLesson {
     closeDemo(this.python);
   }
 
-  private showText(previous: Lesson | undefined, next: Lesson | undefined) {
+  private showText({ previous, next, detour }: Neighbours) {
     const link = (to: Lesson, label: string) => make("a", { href: linkTo(to) }, label);
     part("text").innerHTML = this.text.html;
     part("neighbours").replaceChildren(
       previous ? link(previous, `← ${nameOf(previous)}`) : make("a", { href: "#/" }, "All lessons"),
+      detour ? link(detour, `Optional: ${detour.title}`) : "",
       next ? link(next, `${nameOf(next)} →`) : "",
     );
     showPane("text");

@@ -1,7 +1,7 @@
 // The map of the course, with the learner's progress.
 import { make, part, span } from "./dom";
 import type { Course, Lesson } from "./protocol";
-import { linkTo, nameOf, pathOf } from "./site";
+import { inOrder, linkTo, pathOf } from "./site";
 import * as storage from "./storage";
 import * as work from "./work";
 
@@ -26,7 +26,7 @@ export function drawMap(course: Course) {
   begin.hidden = !next;
   if (next) {
     begin.href = linkTo(next);
-    begin.textContent = `${hasBegun ? "Continue" : "Start"} with ${nameOf(next)} →`;
+    begin.textContent = `${hasBegun ? "Continue" : "Start"}: ${next.title} →`;
   }
 
   const sum = (count: (lesson: Lesson) => number) => counted.reduce((n, one) => n + count(one), 0);
@@ -38,16 +38,6 @@ export function drawMap(course: Course) {
   const focused = part("lessons").querySelector(":focus")?.id;
   part("lessons").replaceChildren(...inOrder(course).map((one) => row(one, one === next)));
   if (focused) part(focused).focus();
-}
-
-/** An optional lesson stands before the one that it prepares for, or else at the end. */
-function inOrder({ lessons }: Course): Lesson[] {
-  const place = (lesson: Lesson) => {
-    if (lesson.role !== "optional") return lessons.indexOf(lesson);
-    const prepared = lessons.findIndex((one) => one.id === lesson.prepares_for);
-    return prepared < 0 ? lessons.length : prepared - 0.5;
-  };
-  return lessons.toSorted((one, other) => place(one) - place(other));
 }
 
 function row(lesson: Lesson, isNext: boolean) {

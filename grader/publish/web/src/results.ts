@@ -2,7 +2,7 @@
 import { button, make, part, replied, said, span } from "./dom";
 import type { Checked, Lesson, Mark, Reply, Request } from "./protocol";
 import type { Python } from "./python";
-import { linkTo, nameOf } from "./site";
+import { linkTo, type Neighbours } from "./site";
 import * as work from "./work";
 
 interface Code {
@@ -21,7 +21,7 @@ export class Results {
   constructor(
     private python: Python,
     private lesson: Lesson,
-    private next: Lesson | undefined,
+    private around: Neighbours,
     private code: Code,
   ) {
     for (const name of lesson.exercises) {
@@ -43,10 +43,10 @@ export class Results {
 
   show(reply: Reply) {
     if (!reply.checked) return part("findings").replaceChildren(...replied(reply));
-    const isPassed = () => this.verdict(this.chosen)?.status === "passed";
-    const wasPassed = isPassed();
+    const hasMovedOn = this.checked && this.checked.next !== reply.checked.next;
     this.checked = reply.checked;
-    if (isPassed() && !wasPassed) this.chosen = undefined;
+    const status = this.verdict(this.chosen)?.status;
+    if (hasMovedOn && (status === "passed" || status === "todo")) this.chosen = undefined;
     this.draw();
     const words = reply.checked.next ? `${this.shown}: ${this.verdict(this.shown)?.words}` : "";
     const spoken = `${part("score").textContent}. ${words}`;
@@ -97,14 +97,18 @@ export class Results {
   }
 
   private congratulation(after: HTMLElement[]) {
+    const { next, detour } = this.around;
     const onward = make(
       "a",
-      { className: "button primary", href: this.next ? linkTo(this.next) : "#/" },
-      this.next ? `Next: ${nameOf(this.next)} →` : "All lessons →",
+      { className: "button primary", href: next ? linkTo(next) : "#/" },
+      next ? `Next: ${next.title} →` : "All lessons →",
     );
+    const aside = detour
+      ? make("a", { className: "button", href: linkTo(detour) }, `Optional: ${detour.title}`)
+      : "";
     const title = make("h2", {}, "Lesson passed");
     return [
-      make("div", { className: "row" }, title, onward),
+      make("div", { className: "row" }, title, aside, onward),
       make("div", { className: "said" }, ...after),
     ];
   }

@@ -17,12 +17,29 @@ export const pathOf = (lesson: Lesson) => `exercises/${lesson.id}.py`;
 export const linkTo = (lesson: Lesson) => `#/${lesson.id}`;
 export const nameOf = ({ number, title }: Lesson) => (number ? `${number}. ${title}` : title);
 
-/** The lessons that count, before and after this one. */
-export function neighbours({ lessons }: Course, lesson: Lesson) {
-  const place = lessons.indexOf(lesson);
-  const counts = (one: Lesson) => one.role === "counts";
-  return {
-    previous: lessons.slice(0, place).findLast(counts),
-    next: lessons.slice(place + 1).find(counts),
+/** An optional lesson stands before the one that it prepares for, or else at the end. */
+export function inOrder({ lessons }: Course): Lesson[] {
+  const place = (lesson: Lesson) => {
+    if (lesson.role !== "optional") return lessons.indexOf(lesson);
+    const prepared = lessons.findIndex((one) => one.id === lesson.prepares_for);
+    return prepared < 0 ? lessons.length : prepared - 0.5;
   };
+  return lessons.toSorted((one, other) => place(one) - place(other));
+}
+
+export interface Neighbours {
+  previous?: Lesson;
+  next?: Lesson;
+  /** An optional lesson on the way to the next. */
+  detour?: Lesson;
+}
+
+/** `previous` and `next` are lessons that count. */
+export function neighbours(course: Course, lesson: Lesson): Neighbours {
+  const lessons = inOrder(course);
+  const place = lessons.indexOf(lesson);
+  const [before, after] = [lessons.slice(0, place), lessons.slice(place + 1)];
+  const counts = (one: Lesson) => one.role === "counts";
+  const detour = after[0]?.role === "optional" ? after[0] : undefined;
+  return { previous: before.findLast(counts), next: after.find(counts), detour };
 }
