@@ -4,6 +4,7 @@ import json
 import shutil
 import zipfile
 
+import pytest
 from playwright.sync_api import expect
 from support import ROOT, checked
 
@@ -18,7 +19,13 @@ FILL = """() => {
         try { localStorage.setItem(key, "x".repeat(size)) } catch { size >>= 1 }
 }"""
 
-expect.set_options(timeout=20_000)
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture
+def without_python(page):
+    """Editing and saving must not need it, and its start is what takes time."""
+    page.context.route("**/worker.js", lambda route: route.abort())
 
 
 def with_bodies(*bodies):
@@ -110,6 +117,11 @@ def test_a_lesson_from_the_map_to_a_pass(page, address):
     press(page, "Run on my code")
     sees(page, "#demo-state", "This ran on your code")
     expect(page.locator("#demo")).not_to_be_empty()
+    paste(page, SOLUTION + "\ndef count_bigrams(text):\n    while True: pass\n")
+    press(page, "Run on my code")
+    press(page, "Stop")
+    sees(page, "#demo-state", "Stopped")
+    paste(page, SOLUTION)
     page.get_by_role("link", name="Next:").click()
     expect(page.locator("#text .katex").first).to_be_visible()
     page.get_by_role("link", name="lmkata").click()
@@ -155,7 +167,7 @@ def test_offline_work_is_downloaded_marked_alike_and_loaded_back(page, site, ser
         sees(page, "#notice", words)
 
 
-def test_two_tabs_share_the_work_and_a_reset_can_be_undone(page, address):
+def test_two_tabs_share_the_work_and_a_reset_can_be_undone(page, address, without_python):
     other = page.context.new_page()
     for tab in (page, other):
         tab.goto(f"{address}#/{LESSON}")
@@ -177,7 +189,7 @@ def test_two_tabs_share_the_work_and_a_reset_can_be_undone(page, address):
         expect(tab.locator(".cm-content")).to_have_text("# newer")
 
 
-def test_the_keyboard_indents_and_leaves_the_editor(page, address):
+def test_the_keyboard_indents_and_leaves_the_editor(page, address, without_python):
     page.goto(f"{address}#/{LESSON}")
     paste(page, "")
     page.keyboard.type("if 1:\npass")
@@ -203,7 +215,9 @@ def test_refused_storage_is_named_and_the_work_can_still_be_downloaded(page, add
         assert archive.read(name).decode() == f"# mine\n{STUB}"
 
 
-def test_full_storage_is_named_and_the_work_is_saved_once_there_is_room(page, address):
+def test_full_storage_is_named_and_the_work_is_saved_once_there_is_room(
+    page, address, without_python
+):
     page.goto(f"{address}#/{LESSON}")
     sees(page, "#editor", "def")
     page.evaluate(FILL)
@@ -220,6 +234,7 @@ def test_full_storage_is_named_and_the_work_is_saved_once_there_is_room(page, ad
 def test_a_new_version_keeps_work_and_renews_the_rest(page, site, serving, tmp_path):
     folder = shutil.copytree(site, tmp_path / "site")
     [old], new = folder.glob("assets-*"), folder / "assets-0123456789ab"
+    (old / "worker.js").write_text("postMessage({kind: 'ready'})")  # nothing is checked here
     with serving(folder) as address:
         page.goto(f"{address}#/{LESSON}")
         type_at_the_top(page, "# mine")

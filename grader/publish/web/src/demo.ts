@@ -1,5 +1,5 @@
 // A lesson's demo, run on the learner's code or on the reference.
-import { part } from "./dom";
+import { part, prose } from "./dom";
 import type { Lesson } from "./protocol";
 import type { Python } from "./python";
 import * as work from "./work";
@@ -36,7 +36,7 @@ export function closeDemo(python: Python) {
 }
 
 function show(state: string, html = "") {
-  part("demo-state").textContent = state;
+  part("demo-state").replaceChildren(...prose(state));
   part("demo").innerHTML = html;
   part("stop").hidden = !wanted;
   for (const id of ["run-demo", "run-reference"]) part<HTMLButtonElement>(id).disabled = !!wanted;

@@ -21,13 +21,18 @@ export const span = (className: string, ...children: (Node | string)[]) =>
 export const button = (label: string, onclick: () => void, className = "") =>
   make("button", { type: "button", className, onclick }, label);
 
+/** What stands between backticks is set as code. */
+export const prose = (text: string) =>
+  text.split(/`([^`]+)`/).map((piece, index) => (index % 2 ? make("code", {}, piece) : piece));
+
 /** Prose wraps. Lines of code that follow each other share a block, which keeps their columns. */
 export function said(paragraphs: Paragraph[]): HTMLElement[] {
   const blocks: HTMLElement[] = [];
   for (const { text, colour, bold, is_prose } of paragraphs) {
     const className = `${colour ?? ""} ${bold ? "bold" : ""}`;
     const last = blocks.at(-1);
-    if (is_prose || (bold && !text.startsWith(" "))) blocks.push(make("p", { className }, text));
+    if (is_prose || (bold && !text.startsWith(" ")))
+      blocks.push(make("p", { className }, ...prose(text)));
     else if (last?.tagName === "PRE") last.append("\n", span(className, text));
     else if (text) blocks.push(make("pre", {}, span(className, text)));
   }
@@ -35,7 +40,7 @@ export function said(paragraphs: Paragraph[]): HTMLElement[] {
 }
 
 export function replied({ error, paragraphs }: Reply): HTMLElement[] {
-  return error ? [make("p", { className: "red" }, error)] : said(paragraphs ?? []);
+  return error ? [make("p", { className: "red" }, ...prose(error))] : said(paragraphs ?? []);
 }
 
 /** Let one button of a group be pressed at a time. Returns a function that presses one. */
