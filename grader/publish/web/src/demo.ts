@@ -5,16 +5,17 @@ import type { Python } from "./python";
 import * as work from "./work";
 
 /** Stands for the run whose pictures are still wanted. */
-let wanted: object | undefined;
+let wanted: AbortController | undefined;
 
 export function openDemo(python: Python, lesson: Lesson) {
   async function run(text: string) {
-    const mine = {};
+    const mine = new AbortController();
     wanted = mine;
     show("Running the demo…");
     part("stop").focus();
-    const files = work.files();
-    const reply = await python.ask({ action: "demo", lesson: lesson.id, text, files });
+    mine.signal.onabort = () => python.stop();
+    const request = { lesson: lesson.id, text, files: work.files() };
+    const reply = await python.ask({ action: "demo", ...request }, undefined, mine.signal);
     if (wanted !== mine) return;
     wanted = undefined;
     const hadFocus = document.activeElement === part("stop");
@@ -26,12 +27,12 @@ export function openDemo(python: Python, lesson: Lesson) {
   show("See what this lesson's functions can do, once you have written them.");
   part("run-demo").onclick = () => run("");
   part("run-reference").onclick = () => run("reference");
-  part("stop").onclick = () => python.stop();
+  part("stop").onclick = () => wanted?.abort();
 }
 
 /** A demo that is still running would hold up the next lesson's checks. */
-export function closeDemo(python: Python) {
-  if (wanted) python.stop();
+export function closeDemo() {
+  wanted?.abort();
   wanted = undefined;
 }
 

@@ -32,7 +32,7 @@ export class OpenLesson {
     readonly lesson: Lesson,
     private text: LessonText,
     course: Course,
-    private python: Python,
+    python: Python,
     private checks: Checks,
   ) {
     const around = neighbours(course, lesson);
@@ -81,7 +81,7 @@ export class OpenLesson {
     this.isClosed = true;
     this.editor?.close();
     this.results.close();
-    closeDemo(this.python);
+    closeDemo();
   }
 
   private showText({ previous, next, detour }: Neighbours) {

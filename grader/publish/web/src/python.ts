@@ -17,8 +17,8 @@ export class Python {
   }
 
   /** `early` is given a check's marks, if their explanations take longer. It never rejects. */
-  ask(request: Request, early?: (reply: Reply) => void): Promise<Reply> {
-    const reply = this.queue.then(() => this.answer(request, early));
+  ask(request: Request, early?: (reply: Reply) => void, signal?: AbortSignal): Promise<Reply> {
+    const reply = this.queue.then(() => this.answer(request, early, signal));
     this.queue = reply;
     return reply;
   }
@@ -48,11 +48,16 @@ export class Python {
     this.worker = undefined;
   }
 
-  private async answer(request: Request, early?: (reply: Reply) => void): Promise<Reply> {
+  private async answer(
+    request: Request,
+    early?: (reply: Reply) => void,
+    signal?: AbortSignal,
+  ): Promise<Reply> {
     const ended: NonNullable<Request["ended"]> = {};
     for (;;) {
       const problem = this.worker ? "" : await this.start();
       if (problem) return { error: `Python did not start. Check your connection. ${problem}` };
+      if (signal?.aborted) return { error: "Stopped." }; // while it waited for its turn
       const outcome = await this.attempt({ ...request, ended }, early);
       if (!("why" in outcome)) return outcome;
       ended[outcome.what] = outcome.why;
