@@ -2,6 +2,7 @@
 
 import ast
 import hashlib
+import html
 import json
 import re
 import shutil
@@ -13,7 +14,7 @@ from tempfile import TemporaryDirectory
 from grader.errors import BadInput
 from grader.kit.base import aliases
 from grader.kit.live import LiveKit
-from grader.kit.locate import PACKAGE, given_with
+from grader.kit.locate import PACKAGE, builtin_root, given_with
 from grader.kit.recorded import CHECKS, FOLDER, Answers, RecordedKit, record
 from grader.learner.demos import RECORDED
 from grader.publish.handout import add_demos, with_prerequisites
@@ -59,7 +60,7 @@ def make_site(
         _write_lessons(RecordedKit(root), roles, solutions, assets)
         _pack_python(root, tools, assets)
         tools.bundle(assets)
-        _publish(assets, target)
+        _publish(assets, _title(kit), target)
     return counted
 
 
@@ -69,8 +70,8 @@ def _write_lessons(
     lessons = []
     for id in kit.ids:
         lesson, stub = kit.lesson(id), kit.stub(id)
-        html = lesson_html(ast.get_docstring(ast.parse(stub)) or lesson.title)
-        replace_file(to / f"lessons/{id}.json", json.dumps({"html": html, "stub": stub}))
+        text = lesson_html(ast.get_docstring(ast.parse(stub)) or lesson.title)
+        replace_file(to / f"lessons/{id}.json", json.dumps({"html": text, "stub": stub}))
         lessons.append(
             {
                 "id": id,
@@ -112,11 +113,17 @@ def _pack_python(kit: Path, tools: Tools, assets: Path) -> None:
                 archive.writestr(entry, path.read_bytes(), zipfile.ZIP_DEFLATED, 9)
 
 
-def _publish(assets: Path, target: Path) -> None:
+def _title(kit: LiveKit) -> str:
+    if kit.root == builtin_root():
+        return "What a language model computes"
+    return re.sub("[-_]", " ", kit.root.name).capitalize()
+
+
+def _publish(assets: Path, title: str, target: Path) -> None:
     """The folder's name sums up what is in it, so no browser can mix two versions."""
     worker = (assets / "offline.js").read_text("utf-8")
     (assets / "offline.js").unlink()
-    page = (WEB / "index.html").read_text("utf-8")
+    page = (WEB / "index.html").read_text("utf-8").replace("TITLE", html.escape(title))
     files = sorted(filter(Path.is_file, assets.rglob("*")))
     digest = hashlib.sha256((page + worker).encode())
     for path in files:
