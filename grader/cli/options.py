@@ -69,7 +69,8 @@ def _handout(parser: ArgumentParser) -> None:
     _lessons(parser)
     parser.add_argument("--notebooks", action="store_true", help="as notebooks, not .py files")
     _settings(parser)
-    _runs(parser, "instructor:handout")
+    kit = "use this kit, not the built-in; `--kit built-in` takes a handout back to the built-in"
+    _runs(parser, "instructor:handout", kit)
 
 
 def _site(parser: ArgumentParser) -> None:
@@ -269,8 +270,8 @@ def _settings(parser: ArgumentParser) -> None:
     )
 
 
-def _runs(parser: ArgumentParser, run: str) -> None:
-    parser.add_argument("--kit", type=Path, metavar="DIR", help="use this kit, not the built-in")
+def _runs(parser: ArgumentParser, run: str, kit: str = "use this kit, not the built-in") -> None:
+    parser.add_argument("--kit", type=Path, metavar="DIR", help=kit)
     parser.set_defaults(run=run)
 
 
