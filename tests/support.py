@@ -77,6 +77,11 @@ def write(folder, files):
     return folder
 
 
+def contents(folder):
+    paths = (path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+
+
 def solved(*ids, folder=""):
     return {f"{folder}{id}.py": KIT.solution(id) for id in ids or KIT.ids}
 
@@ -84,6 +89,10 @@ def solved(*ids, folder=""):
 def with_code(id, code):
     """A lesson's solution with more code after it, whose definitions replace the solution's."""
     return f"{KIT.solution(id)}\n\n{textwrap.dedent(code)}"
+
+
+# Lesson 2 with one small bug, which breaks a tie the wrong way and scores 28 of 30.
+TIE = with_code(PROBABILITIES, "def most_likely(row):\n    return max(row, key=row.get)")
 
 
 def submission(**texts):

@@ -1,11 +1,9 @@
 """The function at the centre."""
 
 import pytest
-from support import KIT, PROBABILITIES, by_name, with_code
+from support import KIT, PROBABILITIES, TIE, by_name
 
 from grader import grading
-
-TIE = with_code(PROBABILITIES, "def most_likely(row):\n    return max(row, key=row.get)")
 
 
 def test_single_exercises_can_be_graded(judge):

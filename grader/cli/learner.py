@@ -164,7 +164,8 @@ def compare(options: Namespace) -> None:
 
 
 def demo(options: Namespace) -> None:
-    from grader.learner.demos import OPTIONS, Learners, Reference, run_demo
+    from grader.learner.demo_options import OPTIONS
+    from grader.learner.demos import Learners, Reference, run_demo
     from grader.learner.pace import Pace
 
     kit = _kit(options)

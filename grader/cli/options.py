@@ -7,6 +7,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from grader.learner.demo_options import RANGES
+
 
 def _check(parser: ArgumentParser) -> None:
     """Grade one learner's work. With no PATH, the workspace around the current folder."""
@@ -165,22 +167,20 @@ def _demo(parser: ArgumentParser) -> None:
     parser.add_argument("--corpus", type=Path, metavar="FILE", help="a text of your own")
     parser.add_argument("--prompt", metavar="TEXT", help="for a demo on a real model")
     parser.add_argument(
-        "--tokens", type=_number(int, 1, 10_000), metavar="N", help="to write or learn"
+        "--tokens", type=_number(*RANGES["tokens"]), metavar="N", help="to write or learn"
     )
     parser.add_argument(
         "--temperature",
-        type=_number(float, 0, 100),
+        type=_number(*RANGES["temperature"]),
         metavar="T",
         help="0 takes the likeliest token",
     )
     parser.add_argument(
-        "--top-p", type=_number(float, 0.001, 1), metavar="P", help="the share that sampling keeps"
+        "--top-p", type=_number(*RANGES["top_p"]), metavar="P", help="the share that sampling keeps"
     )
+    parser.add_argument("--seed", type=_number(*RANGES["seed"]), metavar="N", help="for the draws")
     parser.add_argument(
-        "--seed", type=_number(int, 0, 2**32 - 1), metavar="N", help="for the draws"
-    )
-    parser.add_argument(
-        "--seconds", dest="duration", type=_number(float, 1, 86_400), metavar="S", help="to train"
+        "--seconds", dest="duration", type=_number(*RANGES["seconds"]), metavar="S", help="to train"
     )
     parser.add_argument(
         "--borrow", action="append", metavar="EXERCISE", help="run ours in place of yours"

@@ -3,7 +3,7 @@
 import base64
 import importlib
 import shutil
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from importlib.util import decode_source
 from pathlib import Path
 from typing import Any, Literal, cast
@@ -11,7 +11,6 @@ from typing import Any, Literal, cast
 import msgspec
 from msgspec import Struct
 
-from grader.diagnose.wording import marked_part
 from grader.errors import BadInput, GraderFault
 from grader.grading import grade
 from grader.intake.attempts import Attempt, attempt_at, work_in
@@ -20,10 +19,10 @@ from grader.kit.base import Kit
 from grader.kit.locate import open_kit
 from grader.kit.recorded import RecordedKit
 from grader.learner.guidance import earlier_work, questions_answered, read_work
+from grader.learner.replies import Reply, checked, paragraphs
 from grader.learner.workspace import EXERCISES, STATE, pack_work
-from grader.reports.terminal import FAILED, Line, findings, headline, next_to_do, notes, wrapped
-from grader.reports.text import printable
-from grader.result import ExerciseResult, LearnerResult, Status
+from grader.reports.terminal import Line, findings, wrapped
+from grader.result import ExerciseResult, LearnerResult
 from grader.runners.base import Limits, Why
 from grader.runners.browser import Alarm, BrowserRunner
 from grader.runtime.integers import widen_integers
@@ -43,50 +42,6 @@ class Request(Struct):
     text: str = ""
     """What was typed, or a zip in base 64."""
     ended: dict[str, Why] = {}
-
-
-class Paragraph(Struct):
-    text: str
-    colour: str | None
-    bold: bool
-    is_prose: bool
-
-
-class Mark(Struct):
-    """A part of a line in the editor. Its columns do not count the indent."""
-
-    file: str
-    line: int
-    start: int
-    end: int
-
-
-class Verdict(Struct):
-    name: str
-    status: Status
-    words: str
-    findings: list[Paragraph]
-    mark: Mark | None
-
-
-class Checked(Struct):
-    score: int | None
-    max_score: int
-    exercises: list[Verdict]
-    next: str | None
-    notes: list[Paragraph]
-    after: list[Paragraph]
-    """What to read once it has passed, or the failure in an earlier lesson that holds it up."""
-
-
-class Reply(Struct, omit_defaults=True):
-    checked: Checked | None = None
-    paragraphs: list[Paragraph] = []
-    files: dict[str, str] = {}
-    """Files for the page to keep."""
-    html: str = ""
-    zip: str = ""
-    error: str = ""
 
 
 class Session:
@@ -149,7 +104,7 @@ class Session:
         def meanwhile(learner: LearnerResult, waiting: Sequence[ExerciseResult]) -> None:
             nonlocal told
             if not told:
-                self._early(msgspec.json.encode(Reply(_checked(learner, []))).decode())
+                self._early(msgspec.json.encode(Reply(checked(learner, []))).decode())
             told = True
 
         kit, id = self._kit, request.lesson
@@ -158,7 +113,7 @@ class Session:
         if earlier := earlier_work(learner, work, kit, self._runner):
             [first] = earlier.exercises
             after = [Line(f"Next: {first.name} in {earlier.id}", bold=True), *findings(first)]
-        return Reply(_checked(learner, after))
+        return Reply(checked(learner, after))
 
     def _hint(self, work: Submission, request: Request) -> Reply:
         from grader.learner.hints import next_hint
@@ -229,35 +184,3 @@ def editable(attempt: Attempt, kit: Kit) -> tuple[dict[str, str], list[Line]]:
     return files, [
         line for text in dict.fromkeys(left_out) for line in wrapped(text, colour="yellow")
     ]
-
-
-def _checked(learner: LearnerResult, after: list[Line]) -> Checked:
-    [lesson] = learner.lessons
-    verdicts = [
-        Verdict(one.name, one.status, headline(one), paragraphs(findings(one)), _mark(one))
-        for one in lesson.exercises
-    ]
-    first = next((one.name for one in next_to_do(lesson.exercises)), None)
-    said = paragraphs(notes(learner))
-    return Checked(lesson.score, lesson.max_score, verdicts, first, said, paragraphs(after))
-
-
-def _mark(result: ExerciseResult) -> Mark | None:
-    if not (result.status in FAILED and result.suspect and result.failure):
-        return None
-    return Mark(result.suspect.file, result.suspect.line, *marked_part(result.failure))
-
-
-def paragraphs(lines: Iterable[Line]) -> list[Paragraph]:
-    """Prose is put together again, so that the page can wrap it to its own width."""
-    found: list[Paragraph] = []
-    for line in lines:
-        text = printable(line.text)
-        if line.part_of_prose and line.part_of_prose > 1:
-            found[-1].text += f" {text.strip()}"
-        elif text or (found and found[-1].text):
-            is_prose = bool(line.part_of_prose)
-            found.append(
-                Paragraph(text.strip() if is_prose else text, line.colour, line.bold, is_prose)
-            )
-    return found

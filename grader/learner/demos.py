@@ -23,6 +23,7 @@ from grader.errors import BadInput, GraderFault
 from grader.grading import grade, show_none
 from grader.kit.base import Kit
 from grader.kit.live import KitModules
+from grader.learner.demo_options import OPTIONS
 from grader.learner.pace import Pace
 from grader.runners.base import Runner
 from grader.runners.here import load_here
@@ -35,7 +36,6 @@ from grader.writing import replace_file
 
 Function = Callable[..., Any]
 
-OPTIONS = ("corpus", "prompt", "model", "tokens", "temperature", "top_p", "seed", "seconds")
 MAX_CORPUS = 20 * 2**20
 RECORDED = "demos/recorded"  # LESSON.html, which a site shows in place of running the demo
 # With markup off, a corpus or a prompt is never taken for anything but text.

@@ -15,14 +15,8 @@ from grader.intake.attempts import work_in
 from grader.kit.base import Kit
 from grader.kit.declare import Exercise
 from grader.kit.locate import open_kit
-from grader.learner.demos import (
-    Function,
-    Learners,
-    Reference,
-    find_demo,
-    options_of,
-    run_demo,
-)
+from grader.learner.demo_options import RANGES
+from grader.learner.demos import Function, Learners, Reference, find_demo, options_of, run_demo
 from grader.learner.guidance import questions_answered
 from grader.learner.hints import next_hint
 from grader.learner.kernel import find_line, is_own_function, live_runner
@@ -43,13 +37,6 @@ LOOP_ADVICE = (
     "If it would not have ended, look at the loop around this line: does each turn bring it "
     "closer to its end, on every input? When graded, it would run out of time."
 )
-RANGES: dict[str, tuple[float, int]] = {
-    "tokens": (1, 10_000),
-    "temperature": (0.0, 100),
-    "top_p": (0.001, 1),
-    "seed": (0, 2**32 - 1),
-    "seconds": (1.0, 86_400),
-}
 
 _passed: set[Exercise] = set()
 _open_kit = cache(open_kit)
@@ -157,10 +144,9 @@ def _demo_options(function: Function, options: dict[str, Any]) -> dict[str, Any]
     given = {name: value for name, value in options.items() if value is not None}
     for name, value in given.items():
         if name in RANGES:
-            lowest, highest = RANGES[name]
-            is_whole = isinstance(lowest, int)
-            fits = type(value) in (int, type(lowest)) and lowest <= value <= highest
-            wanted = f"a {'whole ' * is_whole}number from {lowest:g} to {highest:,}"
+            kind, lowest, highest = RANGES[name]
+            fits = type(value) in (int, kind) and lowest <= value <= highest
+            wanted = f"a {'whole ' * (kind is int)}number from {lowest:g} to {highest:,}"
         elif name == "reference":
             fits, wanted = isinstance(value, bool), "True or False. Give other options by name"
         elif name in ("prompt", "borrow"):

@@ -10,15 +10,13 @@ from support import (
     KIT,
     PROBABILITIES,
     ROOT,
+    TIE,
     checked,
     grade,
     refused,
     solved,
-    with_code,
     write,
 )
-
-TIE = with_code(PROBABILITIES, "def most_likely(row):\n    return max(row, key=row.get)")
 
 
 def test_a_new_workspace_points_at_the_first_exercise(tmp_path):

@@ -5,15 +5,14 @@ from support import (
     COUNTING,
     KIT,
     PROBABILITIES,
+    TIE,
     grade,
     refused,
     results_in,
     solved,
-    with_code,
     write,
 )
 
-TIE = with_code(PROBABILITIES, "def most_likely(row):\n    return max(row, key=row.get)")
 HEADER = "learner,exercise,value,reason\n"
 COMMAND = ("class", "class", "--out", "out", "-l", 2)
 

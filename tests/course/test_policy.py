@@ -5,7 +5,7 @@ import random
 import re
 
 import pytest
-from support import COUNTING, KIT, PROBABILITIES, with_code, write
+from support import COUNTING, KIT, PROBABILITIES, TIE, with_code, write
 
 from grader.course.run import Request, run_class
 from grader.errors import BadInput
@@ -13,7 +13,7 @@ from grader.reports import gradebooks
 
 WORK = {
     30: KIT.solution(PROBABILITIES),
-    28: with_code(PROBABILITIES, "def most_likely(row):\n    return max(row, key=row.get)"),
+    28: TIE,
     20: with_code(PROBABILITIES, "def most_likely(row):\n    return 1 / 0"),
 }
 LATE = '[late]\ndue = "2027-01-15 23:59"\nper_day = 10\n'

@@ -5,11 +5,11 @@ from support import (
     GREEDY,
     KIT,
     PROBABILITIES,
+    TIE,
     as_notebook,
     grade,
     refused,
     results_in,
-    with_code,
     write,
     zipped,
 )
@@ -18,7 +18,6 @@ from grader.course.handins import HandIns
 from grader.course.roster import learners_of, read_roster
 from grader.intake.downloads import download_at
 
-TIE = with_code(PROBABILITIES, "def most_likely(row):\n    return max(row, key=row.get)")
 WORK = {f"{PROBABILITIES}.py": TIE, f"{GREEDY}.py": KIT.solution(GREEDY)}
 NOTEBOOKS = {f"{name[:-3]}.ipynb": as_notebook(name[:-3], text) for name, text in WORK.items()}
 STUBS = {f"{PROBABILITIES}.py": KIT.stub(PROBABILITIES)}

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from support import KIT, PROBABILITIES, ROOT, by_name, checked, submission, with_code, write
+from support import KIT, PROBABILITIES, ROOT, TIE, by_name, checked, submission, with_code, write
 
 from grader.intake.attempts import attempt_at
 from grader.judge.compare import first_difference, is_close
@@ -79,8 +79,7 @@ def test_a_table_of_every_public_answer_earns_nothing_once_there_is_a_seed(judge
 
 
 def test_one_missed_edge_costs_only_its_share(judge):
-    text = with_code(PROBABILITIES, "def most_likely(row):\n    return max(row, key=row.get)")
-    results = by_name(judge.grade(submission(**{PROBABILITIES: text}), [PROBABILITIES]))
+    results = by_name(judge.grade(submission(**{PROBABILITIES: TIE}), [PROBABILITIES]))
     assert [result.score for result in results.values()] == [10, 10, 8]
     assert results["most_likely"].failed_checks == ["a tie"]
 

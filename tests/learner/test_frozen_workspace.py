@@ -4,16 +4,12 @@ import json
 import shutil
 
 import pytest
-from support import COUNTING, GREEDY, KIT, PROBABILITIES, ROOT, grade
+from support import COUNTING, GREEDY, KIT, PROBABILITIES, ROOT, contents, grade
 
 
 @pytest.fixture
 def workspace(tmp_path):
     return shutil.copytree(ROOT / "tests/frozen/0.1.0/workspace", tmp_path / "workspace")
-
-
-def contents(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 def scores(workspace):

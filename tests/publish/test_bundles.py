@@ -22,13 +22,13 @@ from support import (
     KIT,
     PROBABILITIES,
     ROOT,
+    TIE,
     grade,
     linux_only,
     program,
     refused,
     results_in,
     solved,
-    with_code,
     write,
 )
 
@@ -38,7 +38,6 @@ from grader.publish.bundles import copy_engine, template
 from grader.runtime.source import Outline
 
 pytestmark = linux_only
-TIE = with_code(PROBABILITIES, "def most_likely(row):\n    return max(row, key=row.get)")
 PLANTED = dict.fromkeys(["pip.py", "venv.py", "grader/__init__.py"], "raise SystemExit(9)")
 
 

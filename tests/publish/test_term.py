@@ -13,6 +13,7 @@ from support import (
     PROBABILITIES,
     ROOT,
     checked,
+    contents,
     grade,
     linux_only,
     refused,
@@ -50,11 +51,6 @@ def correct(kit):
 
 def make(kit, folder, *lessons, settings="", notebooks=False):
     return make_handout(open_kit(kit, settings), [*lessons], notebooks, folder)
-
-
-def contents(folder):
-    paths = (path for path in folder.rglob("*") if path.is_file())
-    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
 
 
 @linux_only

@@ -4,9 +4,8 @@ import csv
 import io
 
 import pytest
-from support import KIT, PROBABILITIES, grade, refused, with_code, write
+from support import KIT, PROBABILITIES, TIE, grade, refused, write
 
-TIE = with_code(PROBABILITIES, "def most_likely(row):\n    return max(row, key=row.get)")
 CANVAS = """\
 Student,ID,SIS User ID,SIS Login ID,Section,Quiz (1),Homework 1 (2222),Current Score
 ,,,,,Manual Posting,,

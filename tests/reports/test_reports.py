@@ -7,14 +7,13 @@ from xml.etree import ElementTree
 import msgspec
 import pytest
 from misbehaving import RIGHT, inside
-from support import KIT, PROBABILITIES, grade, program, solved, submission, with_code, write
+from support import KIT, PROBABILITIES, TIE, grade, program, solved, submission, write
 
 from grader.course.outputs import page_names
 from grader.reports.platforms import LIMIT, add_to_job_summary, class_markdown
 from grader.result import Results
 
 HOSTILE = "<img src=x onerror=document.title=1>|[a](b)\x1b[31m##[error]"
-TIE = with_code(PROBABILITIES, "def most_likely(row):\n    return max(row, key=row.get)")
 SHOUTS = (
     f"print({HOSTILE!r} + '\\n::error::x\\0'); raise ValueError('\\n  ::error::' + {HOSTILE!r})"
 )

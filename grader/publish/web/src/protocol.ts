@@ -1,4 +1,5 @@
-// What the page and Python say to each other. grader/learner/browser.py has the other side.
+// What the page and Python say to each other.
+// The other side is in grader/learner: browser.py has the request, and replies.py the reply.
 
 /** Every file of the workspace that is not an untouched stub, by its path there. */
 export type Files = Record<string, string>;

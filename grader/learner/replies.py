@@ -1,0 +1,86 @@
+"""What Python answers the web page: results and lines of text, as records for it to show."""
+
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+from grader.diagnose.wording import marked_part
+from grader.reports.terminal import FAILED, Line, findings, headline, next_to_do, notes
+from grader.reports.text import printable
+from grader.result import ExerciseResult, LearnerResult, Status
+
+
+class Paragraph(Struct):
+    text: str
+    colour: str | None
+    bold: bool
+    is_prose: bool
+
+
+class Mark(Struct):
+    """A part of a line in the editor. Its columns do not count the indent."""
+
+    file: str
+    line: int
+    start: int
+    end: int
+
+
+class Verdict(Struct):
+    name: str
+    status: Status
+    words: str
+    findings: list[Paragraph]
+    mark: Mark | None
+
+
+class Checked(Struct):
+    score: int | None
+    max_score: int
+    exercises: list[Verdict]
+    next: str | None
+    notes: list[Paragraph]
+    after: list[Paragraph]
+    """What to read once it has passed, or the failure in an earlier lesson that holds it up."""
+
+
+class Reply(Struct, omit_defaults=True):
+    checked: Checked | None = None
+    paragraphs: list[Paragraph] = []
+    files: dict[str, str] = {}
+    """Files for the page to keep."""
+    html: str = ""
+    zip: str = ""
+    error: str = ""
+
+
+def checked(learner: LearnerResult, after: list[Line]) -> Checked:
+    [lesson] = learner.lessons
+    verdicts = [
+        Verdict(one.name, one.status, headline(one), paragraphs(findings(one)), _mark(one))
+        for one in lesson.exercises
+    ]
+    first = next((one.name for one in next_to_do(lesson.exercises)), None)
+    said = paragraphs(notes(learner))
+    return Checked(lesson.score, lesson.max_score, verdicts, first, said, paragraphs(after))
+
+
+def _mark(result: ExerciseResult) -> Mark | None:
+    if not (result.status in FAILED and result.suspect and result.failure):
+        return None
+    return Mark(result.suspect.file, result.suspect.line, *marked_part(result.failure))
+
+
+def paragraphs(lines: Iterable[Line]) -> list[Paragraph]:
+    """Prose is put together again, so that the page can wrap it to its own width."""
+    found: list[Paragraph] = []
+    for line in lines:
+        text = printable(line.text)
+        if line.part_of_prose and line.part_of_prose > 1:
+            found[-1].text += f" {text.strip()}"
+        elif text or (found and found[-1].text):
+            is_prose = bool(line.part_of_prose)
+            found.append(
+                Paragraph(text.strip() if is_prose else text, line.colour, line.bold, is_prose)
+            )
+    return found
