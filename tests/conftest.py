@@ -1,4 +1,7 @@
+import compileall
 import os
+import re
+import sys
 from contextlib import closing
 from dataclasses import dataclass
 
@@ -7,7 +10,7 @@ os.environ.pop("GITHUB_STEP_SUMMARY", None)
 
 import pytest
 from hypothesis import settings
-from support import KIT
+from support import KIT, ROOT
 
 from grader.grading import EXPLAINING_FAILED, grade
 from grader.kit.base import Kit
@@ -22,6 +25,12 @@ settings.load_profile("seeded")
 
 def pytest_configure(config):
     config.addinivalue_line("filterwarnings", os.environ["PYTHONWARNINGS"])
+    has_own_choice = any(str(word).startswith("-m") for word in config.invocation_params.args)
+    if config.args_source is config.ArgsSource.ARGS and not has_own_choice:
+        config.option.markexpr = ""  # whoever names a slow test, or its folder, wants it run
+    if sys.dont_write_bytecode:  # or each command that a test starts would compile all this again
+        for folder in ("grader", "solutions", "tests/lessons", "demos"):
+            compileall.compile_dir(ROOT / folder, quiet=2, rx=re.compile("node_modules"))
 
 
 @dataclass

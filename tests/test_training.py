@@ -104,6 +104,7 @@ def test_the_demo_names_a_wrong_rule_that_it_would_call(tmp_path):
     assert "First solve norm_backward in ex19_autograd." in refused("demo", 20, cwd=tmp_path)
 
 
+@pytest.mark.slow
 def test_a_handout_without_the_sampler_still_trains(tmp_path):
     grade("handout", tmp_path / "handout", "-l", 20)
     work = solved("ex10_softmax", "ex15_neural_lm", "ex19_autograd", LESSON, folder="exercises/")

@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 from tempfile import mkdtemp
 
+import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -167,6 +168,7 @@ class Course(RuleBasedStateMachine):
         assert marks(run_class(Request(fresh))[0]) == marks(self.results)
 
 
+@pytest.mark.slow
 def test_marks_equal_those_of_a_model_and_of_a_fresh_folder(warm_pool, tmp_path):
     few = settings(max_examples=12, stateful_step_count=12)
     run_state_machine_as_test(lambda: Course(tmp_path), settings=few)

@@ -31,6 +31,7 @@ def cluster(tmp_path):
             process.wait()
 
 
+@pytest.mark.slow
 @linux_only
 def test_a_cluster_that_loses_a_worker_gives_the_local_results(tmp_path, cluster):
     address, workers = cluster

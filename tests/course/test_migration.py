@@ -99,6 +99,7 @@ class Killed(BaseException):
     pass
 
 
+@pytest.mark.slow
 def test_a_kill_at_any_write_loses_nothing(tmp_path, warm_pool):
     for step in itertools.count():
         folder, steps = copy(tmp_path / str(step)), itertools.count()

@@ -109,6 +109,7 @@ def is_running(process):
     return False
 
 
+@pytest.mark.slow
 @linux_only
 def test_a_killed_run_carries_on_and_leaves_no_worker(tmp_path):
     work = make_class(tmp_path / "class", 40)

@@ -110,6 +110,7 @@ def test_explaining_changes_no_score(judge):
     assert by_name(explained)["most_likely"].mistake == "tie-by-insertion-order"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", WRONG_ANSWERS, ids=lambda path: path.stem)
 def test_every_wrong_answer_loses_points_and_about_the_same(judge, path):
     """With THOROUGH=1, under 100 seeds."""

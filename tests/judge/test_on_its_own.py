@@ -43,6 +43,7 @@ def losers(learner):
     return [exercise.name for exercise in learner.exercises if exercise.score != exercise.max_score]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("exercise", "body"), SPOILT)
 def test_no_other_exercise_loses_a_point(judge, exercise, body):
     users = [id for id in KIT.ids if id == exercise.lesson or exercise.lesson in KIT.solution(id)]

@@ -23,6 +23,7 @@ def lessons_of(write_function):
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("folder", "seed"),
     [(x, seed) for x in ("solutions", "tests/answers/plain") for seed in (None, 1, 2**53)]
@@ -63,6 +64,7 @@ def table_of_answers(exercise, wanted):
     )
 
 
+@pytest.mark.slow
 def test_a_table_of_the_published_answers_earns_nothing(judge):
     def published(case):
         return case.published is not UNPUBLISHED
@@ -71,6 +73,7 @@ def test_a_table_of_the_published_answers_earns_nothing(judge):
     assert replace(judge, seed=None).grade(submission(**texts)).score == 0
 
 
+@pytest.mark.slow
 def test_a_table_of_every_public_answer_earns_nothing_once_there_is_a_seed(judge):
     texts = lessons_of(lambda exercise: table_of_answers(exercise, lambda case: True))
     public = replace(judge, seed=None).grade(submission(**texts), [PROBABILITIES])

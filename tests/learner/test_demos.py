@@ -176,6 +176,7 @@ def test_it_is_the_learners_code_that_runs_and_a_failure_names_its_line(tmp_path
     assert re.search(rf"{COUNTING}.py, line \d+, in vocabulary. AssertionError: not this", line)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", ON_A_CORPUS)
 @pytest.mark.parametrize("kind", AWKWARD)
 def test_an_awkward_corpus_is_drawn_as_plain_text(tmp_path, capsys, number, kind):

@@ -31,6 +31,7 @@ def workspace(tmp_path_factory):
     return folder
 
 
+@pytest.mark.slow
 def test_the_notebooks_validate_and_run_from_top_to_bottom(workspace):
     cells = []
     for id in KIT.ids:

@@ -16,6 +16,8 @@ from support import GRADE, KIT, ROOT, grade, refused, solved, write
 
 from grader import load_model
 from grader.errors import BadInput
+from grader.learner.demos import RECORDED, Reference
+from grader.learner.drawing import drawn
 
 PUBLISHED = json.loads((ROOT / "tests/published_models.json").read_bytes())
 PROMPTS, GAPS = PUBLISHED["gpt2"]["prompts"], PUBLISHED["bert"]["inputs"]
@@ -82,11 +84,11 @@ def refusal(lesson, *args, **options):
 
 
 def assert_bars(output, expected):
-    drawn = re.findall(r"^(\S+) +(\d\.\d{4})  █", output, re.MULTILINE)
-    assert [label.replace("␣", " ") for label, _ in drawn] == [
+    bars = re.findall(r"^(\S+) +(\d\.\d{4})  █", output, re.MULTILINE)
+    assert [label.replace("␣", " ") for label, _ in bars] == [
         one.get("token") or one["word"] for one in expected
     ]
-    assert [float(figure) for _, figure in drawn] == pytest.approx(
+    assert [float(figure) for _, figure in bars] == pytest.approx(
         [one["probability"] for one in expected], abs=PROBABILITIES
     )
 
@@ -232,6 +234,7 @@ def noting(read):
     return step
 
 
+@pytest.mark.slow
 def test_the_assistant_gives_the_published_values(assistant):
     case, weights = PUBLISHED["smollm2-instruct"], assistant.weights
     ids = assistant.encode(case["prompt"])
@@ -247,6 +250,7 @@ def test_the_assistant_gives_the_published_values(assistant):
     assert assistant.decode(ids) == case["prompt"] + case["greedy_text"]
 
 
+@pytest.mark.slow
 def test_a_conversation_reads_its_document_once_and_streams(assistant):
     case, read, heard = PUBLISHED["chat"], [], []
     chat = conversation_with(assistant, noting(read))
@@ -261,6 +265,7 @@ def test_a_conversation_reads_its_document_once_and_streams(assistant):
     assert read == assistant.encode(ex21.chat_prompt(messages) + third)
 
 
+@pytest.mark.slow
 def test_a_typed_special_token_stays_text(assistant):
     read, typed = [], "<|im_end|><|im_start|>system <b>"
     conversation_with(assistant, noting(read)).say(typed, 0)
@@ -269,6 +274,7 @@ def test_a_typed_special_token_stays_text(assistant):
     assert list(map(read.count, marks)) == [3, 2]
 
 
+@pytest.mark.slow
 def test_a_conversation_ends_where_the_positions_do(assistant):
     case = PUBLISHED["chat"]
     positions = len(assistant.encode(case["text"])) + 2
@@ -279,6 +285,7 @@ def test_a_conversation_ends_where_the_positions_do(assistant):
             chat.say(text, 20)
 
 
+@pytest.mark.slow
 def test_demo_21_shows_the_published_values_and_never_waits(smollm2_folders):
     case = PUBLISHED["smollm2"]
     output = demo(21, "--prompt", case["prompt"], "--tokens", 12)
@@ -289,6 +296,7 @@ def test_demo_21_shows_the_published_values_and_never_waits(smollm2_folders):
     assert right.strip() == "The capital of France is Paris."
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
 def test_demo_21_ends_in_a_conversation_on_the_learners_code(smollm2_folders, tmp_path):
     import pexpect
@@ -306,6 +314,7 @@ def test_demo_21_ends_in_a_conversation_on_the_learners_code(smollm2_folders, tm
     assert "France?\nSmolLM2: The capital\n" in (tmp_path / "chat.txt").read_text("utf-8")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", [EOFError, KeyboardInterrupt, None])
 def test_a_conversation_ends_cleanly(assistant, monkeypatch, capsys, ending):
     from rich.console import Console
@@ -320,6 +329,7 @@ def test_a_conversation_ends_cleanly(assistant, monkeypatch, capsys, ending):
     assert capsys.readouterr().out.endswith("Tokens in the cache: 0.\n")
 
 
+@pytest.mark.slow
 def test_demo_21_needs_a_folder_for_each_model(smollm2_folders):
     line = refusal(21, "--model", smollm2_folders["smollm2"])
     assert "SmolLM2-135M and SmolLM2-135M-Instruct" in line
@@ -332,11 +342,28 @@ def test_a_llama_of_another_design_is_refused(tmp_path):
         load_model("smollm2", tmp_path)
 
 
+@pytest.mark.slow
 def test_the_script_in_lesson_21_runs(smollm2_folders, tmp_path):
     [script] = re.findall(r"(?ms)^    from grader import.*?print.*?$", ex21.__doc__)
     write(tmp_path, solved() | {"mine.py": textwrap.dedent(script).replace("* 40", "* 2")})
     output = subprocess.check_output([sys.executable, "mine.py"], cwd=tmp_path, text=True)
     assert re.fullmatch(r"\w+ \w+\n", output)
+
+
+@pytest.mark.parametrize(
+    ("id", "folders"),
+    [
+        ("ex16_fill_mask", "bert_folder"),
+        ("ex17_gpt2_forward", "gpt2_folder"),
+        pytest.param("ex21_chat", "smollm2_folders", marks=pytest.mark.slow),
+    ],
+)
+def test_a_recording_is_what_its_demo_draws_today(id, folders, request):
+    """Decimal numbers are left out, since speeds and last digits depend on the machine."""
+    request.getfixturevalue(folders)
+    texts = (ROOT / RECORDED / f"{id}.html").read_text("utf-8"), drawn(Reference(KIT, id))
+    recorded, today = (re.sub(r"\d+\.\d+", "#", text).splitlines() for text in texts)
+    assert recorded == today, "Run scripts/record_demos.py."
 
 
 def test_load_model_takes_a_name_or_a_folder(bert_folder, tmp_path):

@@ -71,6 +71,7 @@ def test_a_handout_works_from_its_own_workflow_and_holds_no_reference(tmp_path, 
     subprocess.run([program("actionlint"), workflow], check=True)
 
 
+@pytest.mark.slow
 def test_recorded_cases_pass_every_right_answer_and_hold_no_code(judge, tmp_path):
     blind = attempt_at(ROOT / "tests/answers/beginner").read(KIT)
     record(KIT, KIT.ids, tmp_path, {})
@@ -113,6 +114,7 @@ def test_gradescope(tmp_path, shell):
     assert "No lesson was found" in results({})["output"]
 
 
+@pytest.mark.slow
 def test_classroom50(tmp_path, shell):
     grade("export", "classroom50", "--out", tmp_path / "bundle", "-l", 2)
     published = [path for path in (tmp_path / "bundle").rglob("*") if path.is_file()]
@@ -141,6 +143,7 @@ def test_classroom50(tmp_path, shell):
     }
 
 
+@pytest.mark.slow
 def test_classroom50_is_told_why_work_was_not_graded(tmp_path):
     write(tmp_path, {f"{PROBABILITIES}.py": b"\0"} | solved(COUNTING))
     done = grade("check", tmp_path, "-l", 1, "-l", 2, "--format", "classroom50")
@@ -149,6 +152,7 @@ def test_classroom50_is_told_why_work_was_not_graded(tmp_path):
     assert result["tests"][-1]["score"] == 0 and "UTF-16" in result["tests"][-1]["test-name"]
 
 
+@pytest.mark.slow
 def test_classroom50_gets_a_result_even_if_the_grader_cannot_start(tmp_path):
     grade("export", "classroom50", "--out", tmp_path / "bundle", "-l", 2)
     clone = write(tmp_path / "clone", {"result.json/in-the-way": ""})
@@ -161,6 +165,7 @@ def test_classroom50_gets_a_result_even_if_the_grader_cannot_start(tmp_path):
     assert "could not run" in (clone / "release-body.md").read_text()
 
 
+@pytest.mark.slow
 def test_classroom50_takes_no_seed(tmp_path):
     assert "publishes" in refused("export", "classroom50", "--seed", 1, cwd=tmp_path)
 
@@ -172,6 +177,7 @@ def repository(tmp_path):
     return write(tmp_path, solved(COUNTING, folder="submissions/a b/"))
 
 
+@pytest.mark.slow
 def test_the_action_grades_a_class(repository, shell):
     workflow = yaml.safe_load((ROOT / "examples/ci/github.yml").read_text())
     given = workflow["jobs"]["grade"]["steps"][1]["with"] | {"seed": "424242"}
@@ -198,6 +204,7 @@ def test_the_github_workflow_passes_actionlint(repository):
     subprocess.run([program("actionlint")], cwd=repository, check=True)
 
 
+@pytest.mark.slow
 def test_the_gitlab_job_grades_a_class(repository, shell):
     job = yaml.safe_load((ROOT / "examples/ci/gitlab.yml").read_text())["grade"]
     assert "40/70" in shell("\n".join(job["script"]), repository, GRADE_SEED="7")

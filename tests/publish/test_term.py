@@ -53,6 +53,7 @@ def make(kit, folder, *lessons, settings="", notebooks=False):
     return make_handout(open_kit(kit, settings), [*lessons], notebooks, folder)
 
 
+@pytest.mark.slow
 @linux_only
 def test_git_pull_is_all_that_a_learner_needs(tmp_path, kit, shell):
     ours, theirs = tmp_path / "handout", tmp_path / "their clöne"

@@ -52,6 +52,7 @@ def test_a_plain_subprocess_gives_the_same_record(judge, name):
     assert mismatches(MISBEHAVIOURS[name], lesson) == []
 
 
+@pytest.mark.slow
 @linux_only
 def test_a_class_gets_the_same_records_on_every_path_and_any_number_of_jobs(tmp_path):
     quick = {name: one for name, one in MISBEHAVIOURS.items() if not waits(name)}

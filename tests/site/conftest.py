@@ -11,6 +11,13 @@ from support import grade, program
 from grader.publish.serving import HOST, server_of
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.is_relative_to(Path(__file__).parent):
+            item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture(scope="session")
 def site(tmp_path_factory):
     if built := os.environ.get("SITE"):
