@@ -10,12 +10,16 @@ from pathlib import Path
 
 import nbformat
 from timing import run
-from workload import RIGHT, checks, submissions, write_class
+from workload import HEADER, Check, as_one_file, checks, submissions, write_class
 
 from grader.writing import replace_file
 
-FULL = 60
-CLOSE = "from numpy.testing import assert_allclose\n"
+FULL = len(checks())
+
+
+def tests(template: str, checks: list[Check]) -> str:
+    """The template is a test's first lines, in which {} stands for the check."""
+    return "".join(template.format(one) + "; ".join(one.statements) + "\n" for one in checks)
 
 
 class Peer:
@@ -31,13 +35,13 @@ class Peer:
             run(sys.executable, "-m", "venv", self.bin.parent)
             run(self.bin / "pip", "install", "numpy", *self.packages.split())
             ready.touch()
-        self.learners = sorted(write_class(self.folder / "class", self.class_size).iterdir())
+        self.learners = sorted(write_class(self.folder / "class", self.class_size, True).iterdir())
         self.prepare()
 
     def prepare(self) -> None:
         raise NotImplementedError
 
-    def score(self, learner: Path) -> float:
+    def score(self, learner: Path, which: str = "every") -> float:
         raise NotImplementedError
 
     def right_ones(self, jobs: int) -> set[str]:
@@ -51,29 +55,37 @@ class Gradescope(Peer):
     name, packages, class_size = "gradescope-utils", "gradescope-utils==0.5.0", 200
 
     def prepare(self) -> None:
-        tests = (f"    @weight(1)\n    def test_{c.name}(self): {c.statement}\n" for c in checks())
+        """The tests are imported, so that Python compiles them only once."""
+        for name, chosen in (("every", checks()), ("public", checks((None,)))):
+            replace_file(
+                self.folder / f"{name}.py",
+                f"import unittest\nfrom lm import *\n{HEADER}"
+                "from gradescope_utils.autograder_utils.decorators import weight\n"
+                "class Checks(unittest.TestCase):\n"
+                + tests("    @weight(1)\n    def test_{.name}(self): ", chosen),
+            )
         replace_file(
             self.folder / "run_tests.py",
-            f"import sys, unittest\nsys.path.append('.')\nfrom lm import *\n{CLOSE}"
-            "from gradescope_utils.autograder_utils.decorators import weight\n"
+            "import sys, unittest\nsys.path.append('.')\n"
             "from gradescope_utils.autograder_utils.json_test_runner import JSONTestRunner\n"
-            f"class Checks(unittest.TestCase):\n{''.join(tests)}"
-            "JSONTestRunner().run(unittest.defaultTestLoader.loadTestsFromTestCase(Checks))\n",
+            "JSONTestRunner().run(unittest.defaultTestLoader.loadTestsFromName(sys.argv[1]))\n",
         )
 
-    def score(self, learner: Path) -> float:
-        return float(json.loads(run(self.python, "../../run_tests.py", cwd=learner))["score"])
+    def score(self, learner: Path, which: str = "every") -> float:
+        said = run(self.python, "../../run_tests.py", which, cwd=learner)
+        return float(json.loads(said)["score"])
 
 
 class Pytest(Peer):
     name, packages, class_size = "pytest", "pytest==9.2.0", 40
 
     def prepare(self) -> None:
-        tests = "".join(f"def test_{check.name}(): {check.statement}\n" for check in checks())
-        replace_file(self.folder / "tests/test_lm.py", f"from lm import *\n{CLOSE}{tests}")
+        for name, chosen in (("every", checks()), ("public", checks((None,)))):
+            text = f"from lm import *\n{HEADER}" + tests("def test_{.name}(): ", chosen)
+            replace_file(self.folder / f"tests/test_{name}.py", text)
 
-    def score(self, learner: Path) -> float:
-        options = ("-q", "--tb=short", "-p", "no:cacheprovider", "../../tests")
+    def score(self, learner: Path, which: str = "every") -> float:
+        options = ("-q", "--tb=short", "-p", "no:cacheprovider", f"../../tests/test_{which}.py")
         said = run(self.python, "-m", "pytest", *options, cwd=learner, check=False)
         return float(re.findall(r"(\d+) passed", said)[-1])
 
@@ -88,23 +100,13 @@ class Otter(Peer):
         "if __name__ == '__main__':\n"
         "    print(*ProcessPoolExecutor(int(sys.argv[1])).map(total, sys.argv[2:]))\n"
     )
-    WARM = (
-        "import os, statistics, sys, timeit, otter; sys.path.append('class/s0000'); import lm\n"
-        "grader = otter.Notebook('lm.ipynb')\n"
-        "names = [name[:-3] for name in os.listdir('tests') if '.py' in name]\n"
-        "def check(): assert all(grader.check(name, vars(lm)).passed_all for name in names)\n"
-        "print(statistics.median(timeit.repeat(check, number=1, repeat=21)))\n"
-    )
 
     def prepare(self) -> None:
         for name in {check.function for check in checks()}:
-            tests = (
-                f"@test_case(points=1)\ndef test_{check.name}({name}): {check.statement}\n"
-                for check in checks()
-                if check.function == name
-            )
+            own = [check for check in checks() if check.function == name]
+            text = tests("@test_case(points=1)\ndef test_{0.name}({0.function}): ", own)
             head = f"from otter.test_files import test_case\nOK_FORMAT = False\nname = {name!r}\n"
-            replace_file(self.folder / f"tests/{name}.py", head + CLOSE + "".join(tests))
+            replace_file(self.folder / f"tests/{name}.py", head + HEADER + text)
         replace_file(self.folder / "grade.py", self.GRADE)
         replace_file(self.folder / "lm.ipynb", nbformat.writes(nbformat.v4.new_notebook()))
         run(self.bin / "otter", "generate", cwd=self.folder)
@@ -114,17 +116,15 @@ class Otter(Peer):
         totals = run(self.python, "grade.py", jobs, *ids, cwd=self.folder).split()[-len(ids) :]
         return {id for id, total in zip(ids, totals) if float(total) == FULL}
 
-    def warm_check(self) -> float:
-        return float(run(self.python, "-c", self.WARM, cwd=self.folder).split()[-1])
-
 
 class Nbgrader(Peer):
     name, packages, class_size = "nbgrader", "nbgrader==0.9.6", 20
 
     def prepare(self) -> None:
         replace_file(self.folder / "nbgrader_config.py", "c.CourseDirectory.course_id = 'lm'\n")
-        replace_file(self.folder / "source/work/lm.ipynb", self._notebook(RIGHT))
-        for id, text in submissions(self.class_size).items():
+        texts = {id: as_one_file(own) for id, own in submissions(self.class_size).items()}
+        replace_file(self.folder / "source/work/lm.ipynb", self._notebook(texts["s0000"]))
+        for id, text in texts.items():
             replace_file(self.folder / f"submitted/{id}/work/lm.ipynb", self._notebook(text))
         run(self.bin / "nbgrader", "generate_assignment", "work", cwd=self.folder)
 
@@ -153,8 +153,11 @@ class Nbgrader(Peer):
                 text, metadata={"nbgrader": plain | kind | {"grade_id": id}}
             )
 
-        cells = [cell("answer", CLOSE + answer, solution=True)]
-        cells += [cell(c.name, c.statement, grade=True, locked=True, points=1) for c in checks()]
+        cells = [cell("answer", HEADER + answer, solution=True)]
+        cells += [
+            cell(one.name, "\n".join(one.statements), grade=True, locked=True, points=1)
+            for one in checks()
+        ]
         kernel = {"name": "python3", "display_name": "Python", "language": "python"}
         return str(
             nbformat.writes(nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernel}))

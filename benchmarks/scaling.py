@@ -5,18 +5,18 @@ from pathlib import Path
 
 from distributed import LocalCluster
 from timing import GRADE, row, run, seconds, seconds_and_megabytes
-from workload import KIT, RIGHT, write_class
+from workload import COUNTED, KIT, OPTIONS, write_class
 
 
 def measure(cache: Path, work: Path) -> None:
     def command(size: int) -> list[object]:
         folder = work / str(size)
-        return [GRADE, "class", folder, "--out", work / f"out-{size}", "--kit", KIT.root]
+        return [GRADE, "class", folder, "--out", work / f"out-{size}", *OPTIONS]
 
     for size in (300, 1000, 3000):
         write_class(work / str(size), size)
     first = seconds(lambda: run(*command(1000)))
-    (work / "1000/s0500/lm.py").write_text(f"{RIGHT}\nCHANGED = True\n")
+    (work / f"1000/s0500/{COUNTED[0]}.py").write_text(f"{KIT.solution(COUNTED[0])}# changed\n")
     row("Rerun of 1,000 with one changed", seconds(lambda: run(*command(1000))), first, "first run")
     small, large = (seconds_and_megabytes(*command(size)) for size in (300, 3000))
     row("3,000 submissions, time", large[0], small[0], "300", "s")
