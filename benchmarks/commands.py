@@ -12,8 +12,8 @@ from timing import GRADE, run, seconds
 from grader.kit.locate import builtin_root
 from grader.writing import replace_file
 
-CLASS = 1000
-PLAIN = Path(__file__).parents[1] / "tests/answers/plain"
+SMALL_CLASS, CLASS = 100, 1000
+BEGINNER = Path(__file__).parents[1] / "tests/answers/beginner"
 
 
 def measure(cache: Path, work: Path) -> None:
@@ -28,9 +28,12 @@ def measure(cache: Path, work: Path) -> None:
     timed("`grade -l 10`, solved", "-l", 10, cwd=work / "solved")
     timed("`hint`", "hint", cwd=work / "new")
     timed("`compare`", "compare", "softmax", cwd=work / "solved")
+    timed("`debug`", "debug", "softmax", cwd=work / "solved")
     timed("`update`", "update", cwd=work / "new")
     timed("`pack`", "pack", cwd=work / "solved")
-    timed("`demo 1`", "demo", 1, cwd=work / "solved")
+    for number in (1, 15, 18, 19, 20):
+        timed(f"`demo {number}`", "demo", number, cwd=work / "solved")
+    timed("`site`", "site", "site")
     timed("`handout`, 3 lessons", "handout", "small", "-l", 1, "-l", 3)
     timed("`handout`, all", "handout", "large")
     timed("`export gradescope`", "export", "gradescope")
@@ -45,9 +48,8 @@ def measure(cache: Path, work: Path) -> None:
     timed("`check`, a zip of 50,000 entries", "check", "solved/submission.zip", "-l", 1)
 
     _write_class(work)
-    core = [word for number in range(1, 14) for word in ("-l", number)]
-    timed("`class`, 300 folders, lessons 1 to 13", "class", "class", "--out", "core", *core)
-    timed("`class`, 300 folders, all lessons", "class", "class", "--out", "all")
+    timed(f"`class`, {SMALL_CLASS} folders, all lessons", "class", "class", "--out", "all")
+    timed(f"`quiz` for those {SMALL_CLASS}", "quiz", "all")
 
     _write_canvas_download(work)
     command = ("class", "canvas.zip", "--out", "out", "-l", 1)
@@ -57,11 +59,11 @@ def measure(cache: Path, work: Path) -> None:
 
 
 def _write_class(work: Path) -> None:
-    """One lesson in ten is solved with plain loops, which take longer than the reference."""
+    """One lesson in ten is a beginner's answer, which takes longer than the reference."""
     choose = random.Random(0).choices
-    for number in range(300):
+    for number in range(SMALL_CLASS):
         for solution in sorted((work / "solved/exercises").glob("*.py")):
-            [path] = choose([solution, PLAIN / solution.name], weights=[9, 1])
+            [path] = choose([solution, BEGINNER / solution.name], weights=[9, 1])
             text = f"{path.read_text('utf-8')}\nLEARNER = {number}\n"
             replace_file(work / "class" / str(number) / path.name, text)
 

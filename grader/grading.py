@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing, suppress
-from functools import cached_property
+from functools import cache, cached_property
 
 from msgspec.structs import replace
 
@@ -63,6 +63,8 @@ def grade(
     wanted = [one for one in kit.order if one in chosen or one.lesson in chosen]
     with ExitStack() as workers:
         grading = _Grading(submission, kit, runner, seed, reveal, workers)
+        if seed is not None:
+            grading.run_public_first(wanted)
         results = {exercise: grading.marked(exercise).result for exercise in wanted}
         ids = dict.fromkeys(exercise.lesson for exercise in wanted)
         lessons = [grading.lesson(id, results) for id in ids]
@@ -121,6 +123,24 @@ class _Grading:
             reveal,
         )
         self._marked: dict[Exercise, Marked] = {}
+        self._ahead: dict[Exercise, Run] = {}
+        self._is_stub, self._widens = cache(self._try_as_stub), cache(self._try_in_float32)
+
+    def run_public_first(self, exercises: list[Exercise]) -> None:
+        """If all public checks pass, that process goes on as the hidden worker, and saves a start.
+
+        The public worker is a new process from then on, so no hidden case can reach the feedback.
+        """
+        with suppress(Exception):  # marking meets it again, and reports it
+            for exercise in (one for one in exercises if not self._without_running(one)):
+                run = Run(self.kit, exercise, self.public, self._seconds(exercise))
+                if self._ahead.setdefault(exercise, run.every_check()).failures:
+                    return
+                self._widens(exercise)
+            self.hidden.take_over(self.public)
+
+    def _seconds(self, exercise: Exercise) -> float:
+        return self.runner.limits.seconds * exercise.time_factor
 
     def _private_worker(self) -> Worker:
         """It learns from the public worker which statements to skip, but tells it nothing."""
@@ -149,6 +169,14 @@ class _Grading:
         return self._marked[exercise]
 
     def _mark(self, exercise: Exercise) -> Marked:
+        if marked := self._without_running(exercise):
+            return marked
+        marked, outline = self._on_its_own(exercise), self.dependencies.outlines[exercise.lesson]
+        if marked.result.status == "todo" and exercise.name in outline.answered:
+            marked.result.message = BEGUN
+        return marked
+
+    def _without_running(self, exercise: Exercise) -> Marked | None:
         if unusable := self.submission.unusable.get(exercise.lesson):
             return Marked(unmarked(exercise, "ungraded", unusable.reason))
         if exercise.lesson in self.absent:
@@ -160,20 +188,21 @@ class _Grading:
         outline = self.dependencies.outlines[exercise.lesson]
         if exercise.name in outline.defined - outline.answered and self._is_stub(exercise):
             return Marked(unmarked(exercise, "todo", TO_DO))
-        marked = self._on_its_own(exercise)
-        if marked.result.status == "todo" and exercise.name in outline.answered:
-            marked.result.message = BEGUN
-        return marked
+        return None
 
     def _on_its_own(self, exercise: Exercise) -> Marked:
         """Give the better of its mark as it is, and with stand-ins for earlier work that fails."""
-        seconds, assumed = self.runner.limits.seconds * exercise.time_factor, None
+        seconds, assumed = self._seconds(exercise), None
         looping = {one for one, marked in self._marked.items() if marked.result.status == "timeout"}
         if looping and not looping.isdisjoint(self.dependencies.earlier(exercise)):
             assumed = self._with_stand_ins(exercise, seconds)  # or one loop would use up the budget
         is_stuck = assumed and any(one.name in assumed.result.assuming for one in looping)
         own_seconds = min(seconds, SECONDS_IF_STUCK) if is_stuck else seconds
-        own = self._run(Run(self.kit, exercise, self.public, own_seconds), self.hidden)
+        run = (
+            self._ahead.get(exercise)
+            or Run(self.kit, exercise, self.public, own_seconds).every_check()
+        )
+        own = self._judged(run, self.hidden)
         if own.result.status in ("passed", "todo", "missing"):
             return own
         assumed = assumed or self._with_stand_ins(exercise, seconds)
@@ -197,7 +226,7 @@ class _Grading:
         if not (failing := [one for one in earlier if self.marked(one).result.status != "passed"]):
             return None
         run = self.stand_ins.run(exercise, failing, seconds)
-        marked = self._run(run, run.worker)
+        marked = self._judged(run.every_check(), run.worker)
         marked.replaced = failing
         marked.result.assuming = [one.name for one in self.stand_ins.used(failing)]
         return marked
@@ -215,7 +244,7 @@ class _Grading:
         other = [(one.title, one.stopped, one.outcome) for one in assumed.public.failures.values()]
         return bool(assumed.result.assuming) and same != other
 
-    def _is_stub(self, exercise: Exercise) -> bool:
+    def _try_as_stub(self, exercise: Exercise) -> bool:
         """One call settles what looks like a stub, and saves making all of its cases."""
         with suppress(Stopped):
             cases = [self.kit.any_case(exercise)]
@@ -224,8 +253,12 @@ class _Grading:
             return raised is not None and (raised.kind, raised.name) == ("todo", exercise.name)
         return False
 
-    def _run(self, public: Run, hidden_worker: Worker) -> Marked:
-        result, hidden = result_of(public.every_check(), None, self.absent), None
+    def _try_in_float32(self, exercise: Exercise) -> bool:
+        run = Run(self.kit, exercise, self.public, self._seconds(exercise))
+        return self.kit.lesson(exercise.lesson).keeps_float32 and widens_float32(run)
+
+    def _judged(self, public: Run, hidden_worker: Worker) -> Marked:
+        result, hidden = result_of(public, None, self.absent), None
         if self.seed is not None and result.score is not None and not public.failed_ordinary:
             hidden = Run(self.kit, public.exercise, hidden_worker, public.seconds)
             result = result_of(public, hidden.hidden_checks(self.seed, public), self.absent)
@@ -236,12 +269,10 @@ class _Grading:
         file = source.path if source else unusable.path if unusable else None
         own = [result for exercise, result in results.items() if exercise.lesson == id]
         notes = list(self.public.notes.get(file or "", []))
-        passed = (
-            self._marked[x] for x in results if x.lesson == id and self.kit.lesson(id).keeps_float32
-        )
-        runs = (x.public for x in passed if x.result.status == "passed" and not x.replaced)
-        if widening := next((run for run in runs if run and widens_float32(run)), None):
-            notes.append(WIDENS.format(widening.exercise.name))
+        passed = (x for x in results if x.lesson == id and results[x].status == "passed")
+        own_work = (x for x in passed if not self._marked[x].replaced)
+        if widening := next(filter(self._widens, own_work), None):
+            notes.append(WIDENS.format(widening.name))
         return lesson_result(id, file, own, notes)
 
     def explain(self, exercise: Exercise) -> None:

@@ -23,7 +23,7 @@ FEWEST_WORDS = 4
 # A string ends where the text or its line does, so that nothing is scanned twice.
 TOKEN = re.compile(
     r"""\#.*|\\\n|\n[ \t]*|\.\.\.|[=!<>:]=
-    |[rbfuRBFU]{0,2}(?:"{3}(?s:.*?)(?:"{3}|\Z)|'{3}(?s:.*?)(?:'{3}|\Z)
+    |[rbfuRBFU]{0,2}(?:"{3}(?:[^"]++|"(?!"{2}))*+(?:"{3}|\Z)|'{3}(?s:.*?)(?:'{3}|\Z)
                       |"(?:\\.|[^"\n])*+"?|'(?:\\.|[^'\n])*+'?)
     |\.?\d(?:[eE][-+]|[\w.])*+|\.?\w+|\S""",
     re.VERBOSE,

@@ -166,8 +166,13 @@ class Matching:
         yield Unusable(self.refusal) if self.refusal else None
         exercises = set(self.kit.exercise_names[lesson])
         named = [file for file in files if self.named[file.path] == lesson]
-        if len(named) == 1 and not self.unreadable and None not in self.named.values():
-            yield named
+        if not self.unreadable and None not in self.named.values():  # as in most attempts
+            yield named if len(named) == 1 else None
+            is_there = named or self.documents or not self.outlines
+            if not (
+                is_there or any(exercises & (x.defined | x.source.unrun.keys()) for x in files)
+            ):
+                return
         answers = [file for file in files if file.answered & exercises]
         whole = [file for file in answers if not self.is_scrap(file, lesson)]
         yield [file for file in whole if file in named]

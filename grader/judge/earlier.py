@@ -1,5 +1,6 @@
 """The earlier work that an exercise rests on, and running it with the reference in its place."""
 
+import re
 from collections.abc import Sequence
 
 from grader.judge.run import Run
@@ -8,6 +9,8 @@ from grader.kit.declare import Exercise
 from grader.runners.base import Worker
 from grader.runtime.source import Outline
 from grader.submission import Submission
+
+DEFINES = re.compile(r"def +(\w+)")
 
 
 class Dependencies:
@@ -39,9 +42,8 @@ class Dependencies:
     def _lessons_used(self, name: str) -> list[str]:
         if name not in self._direct and (outline := self.outlines.get(name)):
             imported, exercises = outline.may_import(self._kit.ids), self._kit.exercise_names
-            pasted = (
-                id for id in exercises for one in exercises[id] if f"def {one}" in outline.text
-            )
+            defined = set(DEFINES.findall(outline.text))
+            pasted = (id for id in exercises if not defined.isdisjoint(exercises[id]))
             self._direct[name] = [*dict.fromkeys([*imported, *pasted])]
         return self._direct.get(name, [])
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol, Self
 
 from grader.errors import BadInput
 
@@ -46,6 +46,9 @@ class Worker(Protocol):
         probe: Probe | None = None,
     ) -> list[Outcome]:
         """Give an outcome for each case, or raise Stopped."""
+
+    def take_over(self, other: Self) -> None:
+        """Go on where the other has left off, if that saves a start. The other is closed."""
 
     def close(self) -> None:
         """Forget everything. A later call starts afresh."""

@@ -113,6 +113,9 @@ class BrowserWorker:
             if len(self._start.stopped) > stopped:
                 self.close()
 
+    def take_over(self, other: Worker) -> None:
+        other.close()
+
     def close(self) -> None:
         self._program = None
 

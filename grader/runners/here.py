@@ -83,6 +83,9 @@ class LiveRunner:
     def unconfined(self) -> str:
         return "they run in this process"
 
+    def take_over(self, other: Worker) -> None:
+        other.close()
+
     def close(self) -> None:
         if self._confined:
             self._confined.close()

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from typing import Self
 
 from msgspec.structs import replace
 
@@ -19,6 +20,9 @@ MAX_REFUSED = 10_000
 
 
 class SupervisedWorker:
+    _channel: Channel
+    _meter: Meter
+
     def __init__(
         self,
         launch: Callable[[], Process],
@@ -77,6 +81,12 @@ class SupervisedWorker:
                     return done.outcomes
             retried = True
         raise Stopped("budget")
+
+    def take_over(self, other: Self) -> None:
+        if other._process:
+            self._process, self._channel, self._meter = other._process, other._channel, other._meter
+            self._loaded, self._requests = other._loaded, other._requests
+            other._process = other._loaded = None
 
     def close(self) -> None:
         if self._process:

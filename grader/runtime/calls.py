@@ -78,7 +78,8 @@ class Modes(NamedTuple):
         warnings.resetwarnings()
         warnings.filters[:] = self.warning_filters  # type: ignore[index]
         sys.setrecursionlimit(self.recursion_limit)
-        np.set_printoptions(**self.print_options)
+        if np.get_printoptions() != self.print_options:  # setting them is slow
+            np.set_printoptions(**self.print_options)
         decimal.getcontext().prec = self.decimal_digits
         decimal.getcontext().rounding = self.decimal_rounding
 

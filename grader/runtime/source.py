@@ -7,7 +7,7 @@ from functools import cached_property
 
 from msgspec import Struct
 
-DOCSTRING_OR_COMMENT = re.compile(r'""".*?"""|#[^\n]*', re.DOTALL)
+DOCSTRING_OR_COMMENT = re.compile(r'"""(?:[^"]++|"(?!""))*+"""|#[^\n]*')
 DEFINITION = re.compile(
     r"^def +(\w+)(\((?:[^()]++|\([^()]*+\))*+\)[^:\n]*+:"
     r"\s*+raise NotImplementedError.*+(?!\s*+(?<=[ \t])\S))?",  # and no indented line after it
@@ -85,7 +85,7 @@ class Outline:
 
     def may_import(self, modules: Iterable[str]) -> list[str]:
         """Those of these that it imports, or all of them if it can compute a name."""
-        computes = COMPUTED_IMPORT.search(self.text) and COMPUTED_IMPORT.search(self.code)
+        computes = COMPUTED_IMPORT.search(self.code)
         return [name for name in modules if computes or name in self.imported]
 
     def gives(self, names: Iterable[str]) -> bool:

@@ -64,7 +64,7 @@ class Statement(NamedTuple):
 
 def split_lines(text: str) -> list[str]:
     """Split as Python's parser does. str.splitlines would also split at form feeds."""
-    return re.split(r"\r\n|\r|\n", text)
+    return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
 
 
 @cache

@@ -100,8 +100,9 @@ def test_statements_that_each_end_python_use_up_the_budget(call):
 
 
 def test_every_worker_of_a_submission_draws_on_one_budget(judge):
-    work = submission(**{PROBABILITIES: f"{KIT.solution(PROBABILITIES)}{TOOLS}burn(1)"})
+    right = f"{KIT.solution(PROBABILITIES)}{TOOLS}burn(1)"
+    wrong = submission(**{PROBABILITIES: f"{right}\ndef most_likely(row): return 0"})
     judge.limits = Limits(budget=1.6)
-    assert judge.grade(work, [PROBABILITIES]).status == "needs_review"
-    judge.seed = None  # so that it is loaded only once
+    assert judge.grade(wrong, [PROBABILITIES]).status == "needs_review"
+    work = submission(**{PROBABILITIES: right})  # it passes, and so is loaded only once
     assert judge.grade(work, [PROBABILITIES]).score == 30

@@ -112,3 +112,15 @@ def test_no_hidden_input_reaches_the_record(judge, leak):
     assert by_name(learner)["normalize"].score == 0
     assert "hidden" in by_name(learner)["normalize"].message
     assert b"SEEN" not in msgspec.json.encode(learner)
+
+
+def test_a_process_that_went_on_to_the_hidden_cases_is_never_quoted(judge):
+    """Every public check passes, so that process is kept. Further public cases then fail."""
+    exercise = KIT.lesson(PROBABILITIES).exercise("normalize")
+    public = [case.args[0] for check in KIT.checks(exercise) for case in check.cases]
+    hidden = [case.args[0] for case in KIT.check(exercise, 0, judge.seed).cases]
+    stash = "kept = vars(normalize).setdefault('kept', [])\n"
+    leak = f"kept.append(row)\nprint('SEEN' if any(x in kept for x in {hidden[3:]}) else 'fresh')"
+    text = inside(f"{stash}if row in {public}:\n {RIGHT}\n{leak}").text
+    result = by_name(judge.grade(submission(**{PROBABILITIES: text}), [PROBABILITIES]))["normalize"]
+    assert (result.score, result.failure.printed) == (0, "fresh\n")
