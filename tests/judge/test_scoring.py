@@ -148,6 +148,7 @@ def test_three_digits_are_not_enough(judge):
     assert judge.grade(*wrapped("softmax", "return right * 1.001")).score == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("one_in", "scores"), [(12, {8, 10}), (1, {0})], ids=["seldom", "always"])
 @pytest.mark.parametrize("how", ["return None", "raise KeyError"])
 def test_a_rare_failure_costs_one_edge_under_any_seed(judge, one_in, scores, how):

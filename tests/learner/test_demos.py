@@ -92,6 +92,7 @@ def test_a_slower_demo_draws_on_a_small_corpus(tmp_path, lesson):
     assert_fits_a_terminal(shown)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", [3, 7, 11])
 def test_solved_work_draws_what_the_reference_draws(references, workspace, number):
     assert grade("demo", number, cwd=workspace).stdout == references[number]

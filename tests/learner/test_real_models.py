@@ -124,6 +124,7 @@ def test_gpt2_gives_the_published_and_the_recorded_logits(gpt2, case):
             assert np.abs(recorded["first_prompt_rows"] - logits).max() < LOGITS
 
 
+@pytest.mark.slow
 @each_prompt
 def test_gpt2_writes_the_published_text_through_its_cache(gpt2, case):
     cache, unseen, written = ex17.empty_cache(gpt2.weights), case["token_ids"], []

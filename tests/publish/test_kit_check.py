@@ -49,6 +49,7 @@ def test_a_fault_is_named(kit, file, old, new, words):
     assert words in " ".join(grade("kit", "check", "--kit", kit, code=1).stdout.split())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("file", "added", "words"),
     [

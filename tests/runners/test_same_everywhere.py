@@ -5,6 +5,7 @@ import sys
 from contextlib import closing
 from dataclasses import replace
 
+import pytest
 from misbehaving import RIGHT, inside
 from support import KIT, PROBABILITIES, ROOT, linux_only, submission, write
 
@@ -44,6 +45,7 @@ def test_the_records_are_the_same(judge):
             assert [replace(judge, runner=runner).grade(x, lessons) for x in works] == confined
 
 
+@pytest.mark.slow
 def test_pytest_refuses_a_strangers_work_where_nothing_confines_it(tmp_path):
     write(tmp_path, {f"{PROBABILITIES}.py": KIT.solution(PROBABILITIES)})
     command = [sys.executable, ROOT / "tests/lesser_kernel.py", "nothing", sys.executable]
