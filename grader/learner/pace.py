@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from types import FunctionType
 from typing import Any
 
@@ -17,6 +18,7 @@ from grader.runtime.standins import copy_of, in_place_of, redirect
 
 PATIENCE = 2  # seconds in one function, without those that it calls, before it is looked at
 CRAWLING = 10  # times the reference's time
+STRIKES = 4
 SLOW = (
     "Your {name} is slow: here it takes over {ratio} times as long as ours, which makes this demo "
     "crawl. That costs no points. Look for a loop that does more than it must, or that goes over "
@@ -24,7 +26,7 @@ SLOW = (
 )
 
 
-@dataclass
+@dataclass(eq=False)
 class Call:
     exercise: Exercise
     args: tuple[Any, ...]
@@ -87,22 +89,24 @@ class Pace:
         return now / 1e9
 
     def _look_on(self) -> None:
-        ours: dict[Exercise, tuple[Call, float]] = {}
-        told: set[Exercise] = set()
+        """A busy machine can hold up any one call, so several in a row must be slow."""
+        ours = cache(self._time_ours)
+        strikes: Counter[Exercise] = Counter()
+        settled: set[Exercise] = set()
         while not self._done.wait(PATIENCE / 4):
             now = self._charge()
             calls = {call.exercise: call for call in [*self._running]} | self._latest
             for exercise, call in calls.items():
-                if exercise in told or self._spent[exercise] < PATIENCE * 1e9:
+                if exercise in settled or self._spent[exercise] < PATIENCE * 1e9:
                     continue
-                if exercise not in ours:
-                    ours[exercise] = call, self._time_ours(call)
-                call, seconds = ours[exercise]
-                if (ratio := ((call.end or now) - call.start) / seconds) > CRAWLING:
-                    told.add(exercise)
+                ratio = ((call.end or now) - call.start) / ours(call)
+                strikes[exercise] += ratio > CRAWLING
+                if strikes[exercise] == STRIKES:
                     offer = self._offer.format(exercise.name)
                     words = SLOW.format(name=exercise.name, ratio=f"{ratio:,.0f}", offer=offer)
                     print(f"\n{as_text(wrapped(words))}", file=sys.stderr, flush=True)
+                if strikes[exercise] == STRIKES or (call.end and ratio <= CRAWLING):
+                    settled.add(exercise)
 
     def _time_ours(self, call: Call) -> float:
         """A call that takes a function, or may change its arguments, cannot be made twice."""
