@@ -10,6 +10,7 @@ import inspect
 import linecache
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from types import CodeType, FunctionType
 from typing import Any
@@ -60,15 +61,16 @@ def try_edits(function: object, packed: bytes, probe: TryEdits) -> Edited:
     by_value: dict[bytes, list[int]] = defaultdict(list)
     numbers = range(len(editor.edits)) if probe.only is None else probe.only
     usual = MAX_STEPS
-    if len(numbers) > FEW_EDITS:
-        editor.run(NO_EDIT, Arguments(packed), MAX_STEPS)
-        usual = editor.steps
-        if probe.only is None and usual * len(numbers) > MAX_STEPS:
-            return Edited({}, [])  # with only some of them tried, the wrong line could win
-    for number in numbers:
-        value = editor.run(number, Arguments(packed), 3 * usual + 30)
-        if 0 < len(value) * len(numbers) < MAX_VALUES:
-            by_value[value].append(number)
+    with editor.in_place():
+        if len(numbers) > FEW_EDITS:
+            editor.run(NO_EDIT, MAX_STEPS)
+            usual = editor.steps
+            if probe.only is None and usual * len(numbers) > MAX_STEPS:
+                return Edited({}, [])  # with only some of them tried, the wrong line could win
+        for number in numbers:
+            value = editor.run(number, 3 * usual + 30)
+            if 0 < len(value) * len(numbers) < MAX_VALUES:
+                by_value[value].append(number)
     return Edited(by_value, [*map(editor.describe, probe.only or ())] if probe.describe else [])
 
 
@@ -94,29 +96,38 @@ class Editor:
         self.steps = self._most_steps = 0
 
     def prepare(self, packed: bytes) -> None:
+        self._packed, self._arguments = packed, Arguments(packed)
         if self._codes is None:
-            arguments = Arguments(packed)
-            keys = [*_key_sets([*arguments.args, *arguments.kwargs.values()])]
+            keys = [*_key_sets([*self._arguments.args, *self._arguments.kwargs.values()])]
             nodes = {own: node for own in self._functions if (node := definition(own))}
             self._codes = {own: self._compile(own, node, keys) for own, node in nodes.items()}
 
-    def run(self, number: int, arguments: Arguments, most_steps: int) -> bytes:
-        """The encoded result, or nothing if the call fails or changes its arguments."""
-        function, codes = self._functions[0], self._codes or {}
-        originals = {own: own.__code__ for own in codes}
-        function.__globals__.update({ON: number, STEP: self._step, POWER: _power})
-        self.steps, self._most_steps = 0, most_steps
+    @contextmanager
+    def in_place(self) -> Iterator[None]:
+        """The learner's functions hold the edits for as long as this lasts."""
+        originals = {own: own.__code__ for own in self._codes or ()}
+        self._functions[0].__globals__.update({STEP: self._step, POWER: _power})
         try:
-            for own, code in codes.items():
+            for own, code in (self._codes or {}).items():
                 own.__code__ = code
-            value = encode(function(*arguments.args, **arguments.kwargs))
-        except (Exception, SystemExit, TooLong, Unusable) as error:
-            let_go(error)
-            return b""
+            yield
         finally:
             for own, code in originals.items():
                 own.__code__ = code
-        return value if arguments.first_changed() is None else b""
+
+    def run(self, number: int, most_steps: int) -> bytes:
+        """The encoded result, or nothing if the call fails or changes its arguments."""
+        function, arguments, value = self._functions[0], self._arguments, b""
+        function.__globals__[ON] = number
+        self.steps, self._most_steps = 0, most_steps
+        try:
+            value = encode(function(*arguments.args, **arguments.kwargs))
+        except (Exception, SystemExit, TooLong, Unusable) as error:
+            let_go(error)
+        if arguments.first_changed() is None:
+            return value
+        self._arguments = Arguments(self._packed)
+        return b""
 
     def describe(self, number: int) -> Edit:
         rank, file, node, new = self.edits[number]
