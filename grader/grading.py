@@ -121,6 +121,7 @@ class _Grading:
             self._private_worker,
             lambda: self.stand_ins,
             reveal,
+            self._most_searches,
         )
         self._marked: dict[Exercise, Marked] = {}
         self._ahead: dict[Exercise, Run] = {}
@@ -138,6 +139,12 @@ class _Grading:
                     return
                 self._widens(exercise)
             self.hidden.take_over(self.public)
+
+    def _most_searches(self, lesson: str) -> int:
+        """Few, so that work that is wrong everywhere stays cheap."""
+        marks = [self._marked.get(one) for one in self.kit.lesson(lesson).exercises]
+        is_all_wrong = all(one and one.result.status in ("wrong", "error") for one in marks)
+        return 1 if is_all_wrong and len(marks) > 2 else 2
 
     def _seconds(self, exercise: Exercise) -> float:
         return self.runner.limits.seconds * exercise.time_factor

@@ -32,7 +32,6 @@ from grader.runtime.calls import FINAL
 from grader.runtime.messages import InFloat32, Lines, ShowValues, Spot
 from grader.runtime.wire import encode
 
-SEARCHES_PER_LESSON = 2  # for the suspect line, so that work that is all wrong stays cheap
 IN_A_CELL = re.compile(r"(.*), cell (\d{1,6})")
 KEPT_STATE = Mistake(
     "kept-state",
@@ -57,6 +56,8 @@ class Explainer:
     new_worker: Callable[[], Worker]
     stand_ins: Callable[[], StandInWorker]
     reveal: bool
+    most_searches: Callable[[str], int]
+    """For how many of a lesson's exercises the suspect line is looked for."""
     searches: Counter[str] = field(default_factory=Counter)
 
     def explain(self, marked: Marked, run: Run) -> None:
@@ -120,7 +121,7 @@ class Explainer:
         self, result: ExerciseResult, call: FailingCall, run: Run, failure: Failure
     ) -> None:
         self.searches[run.exercise.lesson] += 1
-        is_allowed = self.searches[run.exercise.lesson] <= SEARCHES_PER_LESSON
+        is_allowed = self.searches[run.exercise.lesson] <= self.most_searches(run.exercise.lesson)
         if is_allowed and (edits := mending_edits(run, failure)):
             edit, *other = edits
             result.suspect, call.pointer = self._suspect(edit.spot), pointer(edit.spot)
