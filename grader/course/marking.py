@@ -176,7 +176,7 @@ class Marking:
                 submission.doubts.append(doubt)
         keys = self.cache.keys(submission, [id for id in self.ids if id not in lessons])
         authors = {question: one.group or one.id for question, one in origins.items()}
-        worked = {id for id, one in found.items() if one.lesson and one.is_work()}
+        worked = {id for id in self.ids if (one := found.get(id)) and one.lesson and one.is_work()}
         worked |= {*lessons, *submission.unusable, *(question.lesson for question in origins)}
         sources = {id: matchings[one.attempt] for id, one in found.items() if one.lesson}
         return Task(learner, submission, counting, keys, lessons, marks, authors, worked, sources)

@@ -35,7 +35,9 @@ def put_together(
     an instructor chose for one. Those in `marked` have marks already, which only work replaces."""
     submission, found = Submission(id=id), {}
     files = [file for attempt in attempts for file in attempt.outlines.values()]
-    imported = {name for file in files for name in file.imported} if files[1:] else set()
+    # It only tells a helper from a lesson's file under another name.
+    is_needed = files[1:] and any(None in attempt.named.values() for attempt in attempts)
+    imported = {name for file in files for name in file.imported} if is_needed else set()
     for lesson in attempts[0].kit.ids if attempts else ():
         doubts = submission.doubts if lesson in lessons else []
         offers = [one for attempt in attempts if (one := attempt.find(lesson, imported))]
