@@ -117,15 +117,15 @@ class Editor:
 
     def run(self, number: int, most_steps: int) -> bytes:
         """The encoded result, or nothing if the call fails or changes its arguments."""
-        function, arguments, value = self._functions[0], self._arguments, b""
+        function, arguments = self._functions[0], self._arguments
         function.__globals__[ON] = number
         self.steps, self._most_steps = 0, most_steps
         try:
             value = encode(function(*arguments.args, **arguments.kwargs))
+            if arguments.first_changed() is None:
+                return value
         except (Exception, SystemExit, TooLong, Unusable) as error:
             let_go(error)
-        if arguments.first_changed() is None:
-            return value
         self._arguments = Arguments(self._packed)
         return b""
 

@@ -3,6 +3,7 @@
 import ast
 import base64
 import io
+import re
 import zipfile
 from dataclasses import replace
 
@@ -60,7 +61,8 @@ def test_wrong_answers_get_the_scores_that_they_get_natively(python, judge, fold
             name, marked, _ = getattr(node, "name", "").partition("__")
             if not marked:
                 continue
-            code = with_code(id, f"{header}\n{ast.unparse(node).replace(node.name, name)}")
+            answer = re.sub(rf"\b{name}\(", "_right(", ast.unparse(node))  # some call the reference
+            code = with_code(id, f"{header}\n_right = {name}\n{answer.replace(node.name, name)}")
             native = replace(judge, seed=None).grade(
                 KIT.as_submission(**{id: code}), [id], show_none
             )
