@@ -140,7 +140,7 @@ def curves(
 
     def placed(axis: int, value: float) -> float:
         low, high = spans[axis]
-        return round(100 * (high - value if axis else value - low) / (high - low), 2)
+        return float(round(100 * (high - value if axis else value - low) / (high - low), 2))
 
     parts, key, words = [], [], [f"A plot of {labels[1]} against {labels[0]}."]
     for value, figure in ticks[0].items():
