@@ -1,8 +1,8 @@
 """Lesson 1: Counting
 
 How to work: in each function, replace the `raise` line with your code. In a
-terminal, then run `grade`; the web page checks by itself. Lines that start with
->>> show a call and what it returns.
+terminal, then run `grade`; the web page checks by itself. Lines that start
+with >>> show a call and what it returns.
 
 A language model guesses what comes next in a text. This course starts with
 one that you can work out on paper, and improves it a step at a time. By the
