@@ -4,8 +4,8 @@ import sys
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable, Collection
-from contextlib import suppress
+from collections.abc import Collection
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from functools import cache
 from types import FunctionType
@@ -14,7 +14,7 @@ from typing import Any
 from grader.kit.base import Kit
 from grader.kit.declare import Exercise
 from grader.reports.terminal import as_text, wrapped
-from grader.runtime.standins import copy_of, in_place_of, redirect
+from grader.runtime.standins import Function, copy_of, in_place_of, redirected
 
 PATIENCE = 2  # seconds in one function, without those that it calls, before it is looked at
 CRAWLING = 10  # times the reference's time
@@ -42,7 +42,8 @@ class Pace:
         self.borrowed = {kit.exercise(name) for name in borrowed}
         self._ours = {one: kit.reference(one.lesson, one.name) for one in self.borrowed}
         self._kit, self._offer = kit, offer
-        self._originals: dict[FunctionType, FunctionType] = {}
+        self._followed: set[FunctionType] = set()
+        self._redirections = ExitStack()
         self._running: list[Call] = []
         self._latest: dict[Exercise, Call] = {}
         self._spent: Counter[Exercise] = Counter()
@@ -55,26 +56,32 @@ class Pace:
 
     def __exit__(self, *exception: object) -> None:
         self._done.set()
-        for function, copy in self._originals.items():
-            function.__code__, function.__kwdefaults__ = copy.__code__, copy.__kwdefaults__
+        self._redirections.close()
 
     def follow(self, exercise: Exercise, function: object) -> None:
         """From now on, time this function or replace it, whoever calls it."""
-        if not isinstance(function, FunctionType) or function in self._originals:
+        if not isinstance(function, FunctionType) or function in self._followed:
             return
-        own = self._originals[function] = copy_of(function)
+        self._followed.add(function)
         if exercise in self.borrowed:
-            redirect(function, in_place_of(own, lambda: self._ours[exercise], lambda: None))
-        elif function.__name__ not in own.__code__.co_names:  # a recursion has no frames to spare
-            redirect(function, self._timed(exercise, own))
+            target = in_place_of(copy_of(function), lambda: self._ours[exercise], lambda: None)
+        else:
+            target = self._timed(exercise, function)
+        self._redirections.enter_context(redirected(function, target))
 
-    def _timed(self, exercise: Exercise, own: FunctionType) -> Callable[..., Any]:
+    def _timed(self, exercise: Exercise, function: FunctionType) -> Function:
+        """While it runs it is itself again, so no recursion pays in frames or in time."""
+        own = function.__code__, function.__kwdefaults__
+
         def timed(*args: Any, **kwargs: Any) -> Any:
+            forwarding = function.__code__, function.__kwdefaults__
             call = Call(exercise, args, kwargs, self._charge())
             self._running.append(call)
             try:
-                return own(*args, **kwargs)
+                function.__code__, function.__kwdefaults__ = own
+                return function(*args, **kwargs)
             finally:
+                function.__code__, function.__kwdefaults__ = forwarding
                 call.end = self._charge()
                 self._latest[exercise] = self._running.pop()
 

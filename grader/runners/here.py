@@ -3,7 +3,7 @@
 import sys
 import warnings
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, closing, suppress
+from contextlib import AbstractContextManager, ExitStack, closing, suppress
 from functools import cache, partial
 from importlib import import_module
 from importlib.util import find_spec
@@ -16,7 +16,7 @@ from grader.runtime.failures import FindLine
 from grader.runtime.loader import Program, reference
 from grader.runtime.messages import ENCODER, Edited, Outcome, Probe, StandIn, Start, TryEdits
 from grader.runtime.source import Cell, Source
-from grader.runtime.standins import copy_of, in_place_of, redirect
+from grader.runtime.standins import copy_of, in_place_of, redirected
 from grader.submission import Submission
 
 
@@ -67,18 +67,14 @@ class LiveRunner:
                 return [Outcome(ENCODER.encode(Edited({}, [])))] * len(cases)
             self._confined = self._confined or self._confine()
             return self._confined.try_edits(name, cases, allowance, probe)
-        originals = []
-        try:
+        with ExitStack() as standing_in:
             for one in self.stand_ins:
                 if isinstance(own := self._functions.get((one.lesson, one.name)), FunctionType):
-                    originals.append((own, copy := copy_of(own)))
                     used = partial(self.used.add, one.name)
-                    redirect(own, in_place_of(copy, cache(partial(reference, one)), used))
+                    stand_in = in_place_of(copy_of(own), cache(partial(reference, one)), used)
+                    standing_in.enter_context(redirected(own, stand_in))
             function = self._functions.get((lesson, name))
             return run_cases(function, cases, self._find_line, self.limits.output, probe)
-        finally:
-            for own, copy in reversed(originals):
-                own.__code__, own.__kwdefaults__ = copy.__code__, copy.__kwdefaults__
 
     def unconfined(self) -> str:
         return "they run in this process"

@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from types import CodeType, FunctionType
 from typing import Any
@@ -59,6 +60,16 @@ def redirect(function: FunctionType, target: Function) -> None:
     """Change the function itself, so that an alias, a closure or a default argument follows."""
     function.__code__ = _forwarding(len(function.__code__.co_freevars))
     function.__kwdefaults__ = {"_target": target}
+
+
+@contextmanager
+def redirected(function: FunctionType, target: Function) -> Iterator[None]:
+    before = function.__code__, function.__kwdefaults__
+    redirect(function, target)
+    try:
+        yield
+    finally:
+        function.__code__, function.__kwdefaults__ = before
 
 
 @cache
