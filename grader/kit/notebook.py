@@ -8,7 +8,8 @@ from collections.abc import Collection
 from grader.kit.questions import ASK, split_places
 from grader.kit.text import escaped, markdown
 
-IMPORT_CHECK = "from grader import check  # this also lets you import your other notebooks"
+IMPORT = "from grader import check, demo, hint  # also lets you import notebooks"
+BARE_IMPORT = "from grader import check  # this also lets you import your other notebooks"
 ABOUT_CHECK = (
     "Write each function, run its cell, and then run the `check` under it, which tries the "
     "function as it is now and says what is wrong. What you import from an earlier lesson is "
@@ -27,15 +28,11 @@ def lesson_cells(
     """
     code, places = split_places(stub)
     options = [f"kit={kit!r}"] if kit else []
-    cells = []
-    for kind, text in bare_cells(code, exercises, kit):
-        if kind == "markdown":
-            text = markdown(ast.get_docstring(ast.parse(code)) or "")
-        elif text.startswith(IMPORT_CHECK):
-            cells.append(("markdown", ABOUT_CHECK))
-            text = text.replace("import check", "import check, demo, hint", 1)
-            text = text.replace("this also lets you import your other", "also lets you import", 1)
-        cells.append((kind, text))
+    text, code_cells = _split(code, exercises, kit, IMPORT)
+    cells = [("markdown", markdown(text))] if text else []
+    if code_cells and code_cells[0][1].startswith(IMPORT):
+        cells.append(("markdown", ABOUT_CHECK))
+    cells += code_cells
     if exercises:
         example = ", ".join([next(iter(exercises)), *options])
         cells += [("markdown", ABOUT_HINT.format(example)), ("code", f"hint({''.join(options)})")]
@@ -52,12 +49,20 @@ def lesson_cells(
 
 
 def bare_cells(stub: str, exercises: Collection[str], kit: str) -> list[tuple[str, str]]:
-    """The text, the code and the checks. An untouched notebook of 0.1.0 holds exactly these."""
+    """What an untouched notebook of 0.1.0 holds."""
+    text, code_cells = _split(stub, exercises, kit, BARE_IMPORT)
+    return [("markdown", f"# {escaped(text)}"), *code_cells] if text else code_cells
+
+
+def _split(
+    stub: str, exercises: Collection[str], kit: str, first_line: str
+) -> tuple[str | None, list[tuple[str, str]]]:
+    """The lesson's text, and the cells of its code, with a check after each exercise."""
     tree, lines = ast.parse(stub), stub.split("\n")
     text = ast.get_docstring(tree)
-    cells = [("markdown", f"# {escaped(text)}")] if text else []
+    cells = []
     done = (tree.body[0].end_lineno or 0) if text else 0
-    pending = f"{IMPORT_CHECK}\n"
+    pending = f"{first_line}\n"
     for node in tree.body:
         if isinstance(node, ast.FunctionDef):
             first = min([node.lineno, *(part.lineno for part in node.decorator_list)]) - 1
@@ -68,7 +73,7 @@ def bare_cells(stub: str, exercises: Collection[str], kit: str) -> list[tuple[st
             if node.name in exercises:
                 cells.append(("code", f"check({node.name}{f', kit={kit!r}' if kit else ''})"))
     rest = "\n".join(lines[done:]).strip()
-    return [*cells, ("code", rest)] if rest else cells
+    return text, [*cells, ("code", rest)] if rest else cells
 
 
 def notebook_text(cells: list[tuple[str, str]]) -> str:
