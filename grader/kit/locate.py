@@ -127,18 +127,19 @@ def given_with(kit: Kit, counted: list[str]) -> list[str]:
     given = set(kit.given)
     if kit.gives_earlier:
         course = kit.course or counted
-        given |= _built_on(kit, course) - set(course)
+        given |= built_on(kit, course) - set(course)
     if both := given.intersection(counted):
         raise BadInput(
             f"{min(both)} cannot count, because `given` in the settings hands it out solved. "
             "Take it out of `given`, or out of the lessons that count."
         )
     if kit.gives_earlier:
-        given = {*kit.given, *_built_on(kit, counted)} - {*counted, *(kit.course or ())}
+        given = {*kit.given, *built_on(kit, counted)} - {*counted, *(kit.course or ())}
     return [id for id in kit.ids if id in given]
 
 
-def _built_on(kit: Kit, ids: list[str]) -> set[str]:
+def built_on(kit: Kit, ids: list[str]) -> set[str]:
+    """These lessons, and all that they build on."""
     found = list(ids)
     for id in found:
         found += {kit.lesson_id(name) for name in kit.lesson(id).builds_on}.difference(found)

@@ -16,7 +16,7 @@ from grader.grading import grade
 from grader.intake.attempts import Attempt, attempt_at, work_in
 from grader.intake.sources import MAX_CODE
 from grader.kit.base import Kit
-from grader.kit.locate import open_kit
+from grader.kit.locate import built_on, open_kit
 from grader.kit.recorded import RecordedKit
 from grader.learner.guidance import earlier_work, questions_answered, read_work
 from grader.learner.replies import Reply, checked, paragraphs
@@ -68,7 +68,10 @@ class Session:
         request = msgspec.json.decode(message, type=Request)
         self._runner.ended = request.ended
         try:
-            reply = getattr(self, f"_{request.action}")(self._work(request), request)
+            if request.action == "unpack":
+                reply = self._unpack(request.text)
+            else:
+                reply = getattr(self, f"_{request.action}")(self._work(request), request)
         except (BadInput, GraderFault) as error:
             reply = Reply(error=str(error))
         return msgspec.json.encode(reply).decode()
@@ -85,9 +88,8 @@ class Session:
 
     def _work(self, request: Request) -> Submission:
         """Only the lessons that were asked for or have been begun, which keeps a check quick."""
-        wanted = [*self._kit.ids] if request.action == "pack" else [request.lesson]
-        for id in wanted:
-            wanted += {*self._kit.lesson(id).builds_on} - {*wanted} if id else ()
+        kit = self._kit
+        wanted = kit.ids if request.action == "pack" else built_on(kit, [request.lesson])
         stubs = {path: text for path, text in self._stubs.items() if Path(path).stem in wanted}
         files = stubs | request.files
         for path in self._files.keys() - files.keys():
@@ -96,7 +98,7 @@ class Session:
             replace_file(self._folder / path, text)
         self._files = files
         self._folder.mkdir(exist_ok=True)
-        return work_in(self._folder).read(self._kit)
+        return work_in(self._folder).read(kit)
 
     def _check(self, work: Submission, request: Request) -> Reply:
         told = False
@@ -156,8 +158,8 @@ class Session:
         pack_work(self._folder, work, target)
         return Reply(zip=base64.b64encode(target.read_bytes()).decode())
 
-    def _unpack(self, work: Submission, request: Request) -> Reply:
-        replace_file(target := self._folder.with_name("your.zip"), base64.b64decode(request.text))
+    def _unpack(self, encoded: str) -> Reply:
+        replace_file(target := self._folder.with_name("your.zip"), base64.b64decode(encoded))
         files, left_out = editable(attempt_at(target), self._kit)
         return Reply(files=files, paragraphs=paragraphs(left_out))
 

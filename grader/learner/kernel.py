@@ -36,7 +36,7 @@ def live_runner(kit: Kit, functions: dict[Exercise, Function]) -> tuple[LiveRunn
     own, libraries = _reached(functions.values())
     used = {one: own[one.name] for one in kit.order if one.name in own} | functions
     named = {(one.lesson, one.name): current(function) for one, function in used.items()}
-    return LiveRunner(named, find_line, partial(Copy, named)), libraries
+    return LiveRunner(named, find_line, partial(Copy, named, own)), libraries
 
 
 class Copy:
@@ -45,12 +45,15 @@ class Copy:
     What cannot be copied is left out. Then no edit passes, and nothing is pointed at.
     """
 
-    def __init__(self, functions: dict[tuple[str, str], Function]) -> None:
+    def __init__(
+        self, functions: dict[tuple[str, str], Function], reached: dict[str, Function]
+    ) -> None:
         self._names = {name: getattr(one, "__name__", "") for (_, name), one in functions.items()}
         self._origins: list[tuple[str, int]] = []
         """The file and the line that each line of the text comes from."""
         text, values = "", list[str]()
-        for function in _reached(functions.values())[0].values():
+        # The exercises keep the course's order, since one may be a later one's default argument.
+        for function in (dict.fromkeys(self._names.values()) | reached).values():
             if isinstance(function, FunctionType) and (node := definition(function)):
                 file, first = function.__code__.co_filename, function.__code__.co_firstlineno
                 lines = linecache.getlines(file)[first - 1 : node.end_lineno]

@@ -25,7 +25,7 @@ Alarm = Callable[[str, float], object]
 
 class BrowserRunner:
     def __init__(self, limits: Limits, alarm: Alarm) -> None:
-        self.limits, self._alarm = limits, alarm
+        self.limits, self.set_alarm = limits, alarm
         self.ended: Mapping[str, Why] = {}
         """What was running when the page had to end Python, on this very work."""
         self.has_rung = False
@@ -52,9 +52,6 @@ class BrowserRunner:
         finally:
             self._program = None
             self.set_alarm("", 0)
-
-    def set_alarm(self, what: str, seconds: float) -> None:
-        self._alarm(what, seconds)
 
     def _ring(self, number: int, frame: FrameType | None) -> None:
         """Only the learner's code is interrupted, so that ours can always tidy up after it."""
