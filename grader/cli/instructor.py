@@ -10,7 +10,7 @@ from grader.course.assignment import FILES, LIMITS
 from grader.course.run import Request, run_class
 from grader.errors import BadInput
 from grader.kit.locate import given_with, live, open_kit, read_settings
-from grader.reports import gradebooks
+from grader.reports import UPLOAD, gradebooks
 from grader.reports.platforms import add_to_job_summary, class_markdown
 from grader.reports.summary import class_summary, remark_lines
 from grader.reports.text import counted
@@ -138,7 +138,7 @@ def autograder(options: Namespace) -> None:
 def gradebook(options: Namespace) -> None:
     read = gradebooks.read_canvas if options.platform == "canvas" else gradebooks.read_moodle
     book = read(options.gradebook, options.column)
-    target = options.out or options.results / f"{options.platform}-upload.csv"
+    target = options.out or options.results / UPLOAD.format(options.platform)
     if options.out and target.exists():
         raise BadInput(f"{target} exists already. Remove it, or choose another --out.")
     request = Request(options.results, sandbox=options.confined, is_export=True)

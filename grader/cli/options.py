@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from grader.learner.demo_options import RANGES
+from grader.reports import GRADEBOOKS, UPLOAD
 
 
 def _check(parser: ArgumentParser) -> None:
@@ -93,14 +94,14 @@ def _site(parser: ArgumentParser) -> None:
 def _export(parser: ArgumentParser) -> None:
     """Fill in a gradebook, or build a platform's autograder."""
     platforms = parser.add_subparsers(dest="platform", required=True, metavar="PLATFORM")
-    for name, file in (("canvas", "exported gradebook"), ("moodle", "grading worksheet")):
+    for name, file in GRADEBOOKS.items():
         book = platforms.add_parser(name, help=f"fill in the {file}")
         book.add_argument("results", type=Path, metavar="DIR", help="the --out of `grade class`")
         book.add_argument("gradebook", type=Path, metavar="FILE", help=f"the {file}")
         book.add_argument("--column", metavar="NAME", help="the one to fill in")
         _lessons(book)
         book.add_argument(
-            "--out", type=Path, metavar="FILE", help=f"default: DIR/{name}-upload.csv"
+            "--out", type=Path, metavar="FILE", help=f"default: DIR/{UPLOAD.format(name)}"
         )
         _runs_the_class(book, "instructor:gradebook")
     for name, out in (("gradescope", "autograder.zip"), ("classroom50", "autograder")):

@@ -10,6 +10,7 @@ import msgspec
 from grader.course.handins import FACTS, PLAIN_NAME, Stored, coded_name
 from grader.course.marking import Dossier
 from grader.judge.cache import Cache
+from grader.reports import GRADEBOOKS, UPLOAD
 from grader.reports.insights import looks_by_learner, own_looks
 from grader.reports.learner_pages import LOOKS, AttemptRow, both_pages, looks_section, separated
 from grader.reports.listings import listings
@@ -62,8 +63,8 @@ class Outputs:
         update_file(folder / "report.html", overview_page(results, self._pages))
         grades, table = grades_csv(results), folder / "grades.csv"
         if not holds(table, grades):
-            for platform in ("canvas", "moodle"):  # so that outdated marks are never uploaded
-                (folder / f"{platform}-upload.csv").unlink(missing_ok=True)
+            for platform in GRADEBOOKS:  # so that outdated marks are never uploaded
+                (folder / UPLOAD.format(platform)).unlink(missing_ok=True)
             replace_file(table, grades)
 
     def _complete_looks(self, results: Results) -> None:

@@ -2,7 +2,7 @@
 
 import linecache
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 from types import FrameType
@@ -19,7 +19,7 @@ from grader.kit.declare import Case, Exercise
 from grader.learner.compare import in_words, require_lesson, typed_case
 from grader.learner.tracing import RESULT, Tracer, holds_arrays, shape_of
 from grader.reports import terminal
-from grader.reports.terminal import WIDTH, Line, folded, wrapped
+from grader.reports.terminal import WIDTH, Line, Show, folded, wrapped
 from grader.reports.text import one_line
 from grader.runners.base import Runner
 from grader.runners.here import OpenProgram, load_here
@@ -27,7 +27,6 @@ from grader.runtime.messages import Outcome, Start
 from grader.runtime.wire import NotPlain, decode
 from grader.submission import Submission
 
-Show = Callable[[list[Line]], None]
 OWN_MEGABYTES = 1024  # for Python, the kit and a debugger, besides what the call may use
 NO_LIMITS = "That call was stopped in grading. Here it has no time limit, and Ctrl-C stops it."
 ONLY_HERE = (

@@ -18,7 +18,7 @@ from grader.kit.base import Kit
 from grader.kit.declare import Exercise
 from grader.learner.guidance import earlier_work, learner_report, next_exercise, own_lessons
 from grader.learner.hints import next_hint
-from grader.reports.terminal import FAILED, Line, next_to_do
+from grader.reports.terminal import FAILED, Line, Show, next_to_do
 from grader.result import ExerciseResult, LessonResult, learner_result
 from grader.runners.base import Runner
 from grader.submission import Submission
@@ -29,7 +29,6 @@ SEARCH_SHARE = 0.02  # of a core, for searching the whole folder
 CLEAR = "\x1b[H\x1b[2J"
 CHECKING = "Checking your latest save..."
 EXPLAINING = "Still checking, to find the cause..."
-Show = Callable[[list[Line]], None]
 ReadKey = Callable[[float], str]
 """Waits up to this many seconds for a key, and returns "" if there was none."""
 

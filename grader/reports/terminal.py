@@ -3,7 +3,7 @@
 import math
 import re
 import textwrap
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -58,6 +58,8 @@ class Line(NamedTuple):
     part_of_prose: int = 0
     """Which line of a wrapped paragraph it is, from 1."""
 
+
+Show = Callable[[list[Line]], None]
 
 _wrap = lru_cache(maxsize=1024)(textwrap.wrap)  # it is slow, and a class repeats its messages
 
