@@ -136,6 +136,11 @@ class LearnerResult(Struct, kw_only=True):
     def exercises(self) -> list[ExerciseResult]:
         return [exercise for lesson in self.lessons for exercise in lesson.exercises]
 
+    @property
+    def is_adjusted(self) -> bool:
+        """An extension or an excuse also reaches someone who has no mark to adjust."""
+        return bool(self.adjustments) and self.status != "missing"
+
 
 class Resemblance(Struct):
     learner: str

@@ -12,7 +12,7 @@ from grader.errors import BadInput, did_you_mean
 from grader.intake.files import is_source
 from grader.intake.tables import as_key, read_table
 from grader.kit.base import Kit, aliases
-from grader.kit.deadline import as_moment
+from grader.kit.deadline import readings
 from grader.kit.questions import find_question
 from grader.result import TOTAL
 from grader.writing import replace_file
@@ -209,9 +209,19 @@ def _span(words: str) -> timedelta | None:
 
 
 def _extension(words: str) -> datetime | timedelta:
-    if (due := as_moment(words.removeprefix("until ").upper()) or _span(words)) is None:
+    if (span := _span(words)) is not None:
+        return span
+    dates = readings(words.removeprefix("until ").upper())
+    if not dates:
         raise BadInput(
             f"The value {words or '(blank)'} should be an extension, such as `2 days` or "
-            "`until 2027-01-18 17:00`. A spreadsheet rewrites a date that has no `until`."
+            "`until 2027-01-18 17:00`."
         )
-    return due
+    if len(dates) > 1:
+        days = " or ".join(f"{one.day} {one:%B %Y}" for one in dates)
+        spellings = " or ".join(f"`until {one:%Y-%m-%d %H:%M}`" for one in dates)
+        raise BadInput(
+            f"The value {words} could be {days}. Write {spellings}. A spreadsheet leaves a date "
+            "alone if it has `until`."
+        )
+    return dates[0]

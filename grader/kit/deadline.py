@@ -1,13 +1,19 @@
 """[late] in the settings: the due date, and what late work costs."""
 
+import re
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date, datetime, time, tzinfo
+from itertools import product
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
 Percent = Annotated[int, Meta(ge=0, le=100)]
 END_OF_DAY = time(23, 59)
+DATE_AND_TIME = r"(\w+)[-/. ]+(\w+)[-/., ]+(\d+)\.?(?:,? (.+))?"
+ORDERS = ("{year} {month} %d", "%d {month} {year}", "{month} %d {year}")
+CLOCKS = ("%H:%M", "%H:%M:%S", "%I:%M%p", "%I:%M:%S%p", "%I%p")
 
 
 class LateRule(Struct, forbid_unknown_fields=True):
@@ -50,8 +56,30 @@ class LateRule(Struct, forbid_unknown_fields=True):
 
 def as_moment(text: str) -> datetime | None:
     """The year must come first, since 01/02 is two dates. A day alone means its last minute."""
+    if re.search(r"[ T]\d\d[.,]\d", text):  # Python would read 23.59 as just after 23:00
+        return None
     with suppress(ValueError):
         return datetime.combine(date.fromisoformat(text), END_OF_DAY)
     with suppress(ValueError):
         return datetime.fromisoformat(text)
     return None
+
+
+def readings(text: str) -> list[datetime]:
+    """Every moment that this may mean, in any country's order, as a spreadsheet writes it."""
+    if found := re.fullmatch(DATE_AND_TIME, text):
+        forms = product(ORDERS, ("%Y", "%y"), ("%m", "%b", "%B"))
+        formats = [order.format(year=year, month=month) for order, year, month in forms]
+        days = _parsed(" ".join(found.groups()[:3]), formats)
+        clock = re.sub(r"(?<=\d)\.(?=\d)", ":", found[4] or f"{END_OF_DAY}")  # 23.59 is 23:59
+        if times := _parsed(re.sub(r"[. ](?!\d)", "", clock), CLOCKS):
+            return sorted(datetime.combine(day, one.time()) for day in days for one in times)
+    return [moment] if (moment := as_moment(text)) else []
+
+
+def _parsed(text: str, formats: Iterable[str]) -> set[datetime]:
+    found = set()
+    for format in formats:
+        with suppress(ValueError):
+            found.add(datetime.strptime(text, format))
+    return found

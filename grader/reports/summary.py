@@ -43,7 +43,7 @@ def class_summary(results: Results, remarks: list[str], folder: Path) -> Iterato
     if len(learners) <= LISTED:
         width = min(50, max(len(one_line(learner.id)) for learner in learners))
         for learner in learners:
-            flags = "  late" * learner.late + "  adjusted" * bool(learner.adjustments)
+            flags = "  late" * learner.late + "  adjusted" * learner.is_adjusted
             yield Line(f"{one_line(learner.id):{width}}  {mark(learner):>12}{flags}")
         yield Line()
     yield from wrapped(headline(results))

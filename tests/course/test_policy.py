@@ -10,6 +10,7 @@ from support import COUNTING, KIT, PROBABILITIES, TIE, with_code, write
 from grader.course.run import Request, run_class
 from grader.errors import BadInput
 from grader.reports import gradebooks
+from grader.reports.summary import class_summary
 
 WORK = {
     30: KIT.solution(PROBABILITIES),
@@ -75,6 +76,8 @@ def course(warm_pool, tmp_path):
         ("", "", [(A_DAY, 30), (THREE_DAYS, 30)], 27, True),
         ("", "s001,due,2 days", [(THREE_DAYS, 30)], 27, True),
         ("", "s001,due,until 2027-01-18", [(THREE_DAYS, 30)], 30, False),
+        ("", "s001,due,1/18/2027 8:59 AM", [(THREE_DAYS, 30)], 27, True),
+        ("", "s001,due,18.01.2027 09:00", [(THREE_DAYS, 30)], 30, False),
         ("", "s001,late,0 days", [(THREE_DAYS, 30)], 30, False),
         ("", "s001,most_likely,10\ns001,total,plus 1", [(A_DAY, 20)], 28, True),
     ],
@@ -145,6 +148,16 @@ def test_rows_for_a_learner_a_group_and_the_class(course, rows, marks):
     course.run(files, roster="id,group\na,Team 1\nb,Team 1\nc,")
     found = course.all.values()
     assert [x.status if x.score is None else f"{x.score}/{x.max_score}" for x in found] == marks
+
+
+@pytest.mark.parametrize("row", ["most_likely,excused", "due,2 days", "total,plus 1"])
+def test_a_row_for_everyone_adjusts_nobody_who_has_no_mark(course, row):
+    course.rows(f"everyone,{row}")
+    course.run({f"a/{PROBABILITIES}.py": WORK[20]}, roster="id\na\nc")
+    first, second, *_ = class_summary(course.results, [], course.out)
+    assert first.text.endswith("adjusted") and second.text.split() == ["c", "missing"]
+    report = (course.out / "report.html").read_text("utf-8")
+    assert "graded, adjusted" in report and "missing, adjusted" not in report
 
 
 def test_exports_scale_by_each_maximum_and_know_the_excused(course):
@@ -224,9 +237,10 @@ def test_a_lesson_that_was_on_time_pays_nothing_for_a_late_one(course):
         ("", "everyone,total,5", "line 2: For everyone, write `plus 5`"),
         ("", "1111,total,5,Why,009-00000000", "line 2: 1111 has no attempt"),
         ("", "1111,late,2 days", "line 2: The settings have no"),
-        (LATE, "1111,due,1/2/2027", "line 2: The value 1/2/2027"),
+        (LATE, "1111,due,1/2/2027", "line 2: The value 1/2/2027 could be 2 Jan.* or 1 Feb"),
         ("[late]\nper_day = 0.1", "", "line 3"),
         ("[late]\nmost = 5\ndue = '1/2/2027'", "", "line 4"),
+        ("[late]\ndue = '2027-01-15 23.59'", "", "line 3"),
         ("[late]\ntime_zone = 'Nowhere'", "", "line 3"),
         ("[late]\nperday = 1", "", "line 3"),
     ],
