@@ -150,7 +150,7 @@ def check_gradients(
         if not gaps[worst] < WIDEST_GAP:
             wrong.append(name)
     verdict = (
-        f"They disagree for {', '.join(wrong)}, so training will suffer. `grade` can say why."
+        f"They disagree for {', '.join(wrong)}, so training will suffer. A check can say why."
         if wrong
         else f"They all agree to within {WIDEST_GAP:f}."
     )

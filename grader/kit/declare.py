@@ -143,6 +143,10 @@ class Lesson:
     """Whether it counts only where it is chosen. A learner's own check adds it once it is begun."""
     afterword: str = ""
     """What a learner reads on passing it, such as where to go next."""
+    prepares_for: str = ""
+    """The id of the lesson that an optional one stands before on a site."""
+    course_title: str = ""
+    """What a site calls the whole course. One lesson of a kit gives it."""
     id: str = field(default="", init=False)
     exercises: list[Exercise] = field(default_factory=list, init=False)
     questions: Sequence[Question] = field(default=(), init=False)

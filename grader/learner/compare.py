@@ -55,10 +55,10 @@ def compare(
         yield from wrapped(f"The reference's source is shown once yours passes. {advice}")
 
 
-def require_lesson(work: Submission, exercise: Exercise) -> None:
+def require_lesson(work: Submission, exercise: Exercise, remedy: str = "`grade update`") -> None:
     if exercise.lesson not in work.modules:
         unusable = work.unusable.get(exercise.lesson)
-        absent = f"There is no file for {exercise.lesson}. `grade update` adds it."
+        absent = f"There is no file for {exercise.lesson}. {remedy} adds it."
         raise BadInput(unusable.reason if unusable else absent)
 
 

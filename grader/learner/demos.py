@@ -30,11 +30,10 @@ from grader.runners.here import load_here
 from grader.runtime.calls import PLAIN, Printed, nowhere
 from grader.runtime.failures import FindLine, Unusable, describe
 from grader.runtime.messages import Start
+from grader.runtime.standins import Function as Function  # for a kit's demos too
 from grader.runtime.wire import WasArray
 from grader.submission import Submission
 from grader.writing import replace_file
-
-Function = Callable[..., Any]
 
 MAX_CORPUS = 20 * 2**20
 RECORDED = "demos/recorded"  # LESSON.html, which a site shows in place of running the demo
@@ -66,6 +65,7 @@ class Learners(Reference):
     """Gives it the learner's. For a lesson that a handout left out, the kit has answers."""
 
     OURS = " To see it run on ours, add --reference."
+    RESET = "`grade reset`"
 
     def __init__(self, work: Submission, kit: Kit, runner: Runner, lesson: str, pace: Pace) -> None:
         super().__init__(kit, lesson)
@@ -118,7 +118,7 @@ class Learners(Reference):
         functions = {}
         for name, id in homes.items():
             if id not in lessons or not (function := program.function(id, name)):
-                raise BadInput(f"{name} came with {id}, but is gone. `grade reset` brings it back.")
+                raise BadInput(f"{name} came with {id}, but is gone. {self.RESET} brings it back.")
             functions[name] = function
         return functions
 

@@ -13,6 +13,7 @@ from grader.kit.base import Kit
 from grader.kit.declare import Exercise
 from grader.learner.demos import CONSOLE, RECORDED, Function, Learners, Reference, draw, find_demo
 from grader.learner.pace import Pace
+from grader.learner.replies import RESET
 from grader.reports.text import printable
 from grader.runners.base import Runner
 from grader.runners.browser import BrowserRunner
@@ -84,6 +85,7 @@ class OnPage(Learners):
     """The learner's functions, under a time limit."""
 
     OURS = " Or run it on the reference."
+    RESET = RESET
 
     def __init__(self, work: Submission, kit: Kit, runner: Runner, lesson: str) -> None:
         super().__init__(work, kit, runner, lesson, Unwatched(kit, ()))

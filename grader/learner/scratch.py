@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from grader.kit.base import Kit
 from grader.learner.compare import require_lesson
+from grader.learner.replies import RESET
 from grader.reports.terminal import Line, wrapped
 from grader.runners.browser import BrowserRunner, BrowserWorker
 from grader.runtime.calls import isolated
@@ -28,7 +29,7 @@ def run_typed(
     variables: dict[str, object],
 ) -> Iterator[Line]:
     """The lesson is loaded as it is now. `variables` keeps what earlier entries have set."""
-    require_lesson(work, kit.lesson(lesson).exercises[0])
+    require_lesson(work, kit.lesson(lesson).exercises[0], RESET)
     seconds = runner.limits.seconds
     if FILE in runner.ended:
         is_slow = runner.ended[FILE] == "slow"

@@ -14,9 +14,10 @@ from tempfile import TemporaryDirectory
 from grader.errors import BadInput
 from grader.kit.base import aliases
 from grader.kit.live import LiveKit
-from grader.kit.locate import PACKAGE, builtin_root, given_with
+from grader.kit.locate import PACKAGE, given_with
 from grader.kit.recorded import CHECKS, FOLDER, Answers, RecordedKit, record
 from grader.learner.demos import RECORDED
+from grader.learner.replies import COMMAND, NO_COMMAND
 from grader.publish.handout import add_demos, with_prerequisites
 from grader.publish.leaks import refuse_leaks
 from grader.publish.site_tools import WEB, Tools
@@ -24,6 +25,7 @@ from grader.reports.lesson_text import lesson_html
 from grader.writing import replace_file, require_unused
 
 MARK = ".grade-site"
+NEXT_HEADING = re.compile(r"\n\n(?=.+\n-{3})")
 NOT_IN_A_BROWSER = ("builtin", "cli", "course", "publish", "templates", "__pycache__")
 
 
@@ -70,7 +72,7 @@ def _write_lessons(
     lessons = []
     for id in kit.ids:
         lesson, stub = kit.lesson(id), kit.stub(id)
-        text = lesson_html(ast.get_docstring(ast.parse(stub)) or lesson.title)
+        text = lesson_html(_for_the_page(ast.get_docstring(ast.parse(stub)) or lesson.title))
         replace_file(to / f"lessons/{id}.json", json.dumps({"html": text, "stub": stub}))
         lessons.append(
             {
@@ -81,16 +83,18 @@ def _write_lessons(
                 "points": sum(exercise.points for exercise in lesson.exercises),
                 "exercises": kit.exercise_names[id],
                 "has_demo": (kit.root / "demos" / f"{id}.py").is_file(),
-                "prepares_for": _first_to_mention(kit, number) if lesson.optional else None,
+                "prepares_for": lesson.prepares_for or None,
             }
         )
     replace_file(to / "course.json", json.dumps({"has_solutions": solutions, "lessons": lessons}))
 
 
-def _first_to_mention(kit: RecordedKit, number: str) -> str | None:
-    mention = re.compile(rf"\blesson\s+{re.escape(number)}\b", re.IGNORECASE)
-    usual = (id for id in kit.ids if not kit.lesson(id).optional)
-    return next((id for id in usual if mention.search(kit.stub(id))), None)
+def _for_the_page(text: str) -> str:
+    """The first section that names a command says what to do without one."""
+    if not (found := COMMAND.search(text)):
+        return text
+    section, *rest = NEXT_HEADING.split(text[found.start() :], maxsplit=1)
+    return "\n\n".join([text[: found.start()] + section, NO_COMMAND, *rest])
 
 
 def _pack_python(kit: Path, tools: Tools, assets: Path) -> None:
@@ -114,9 +118,8 @@ def _pack_python(kit: Path, tools: Tools, assets: Path) -> None:
 
 
 def _title(kit: LiveKit) -> str:
-    if kit.root == builtin_root():
-        return "What a language model computes"
-    return re.sub("[-_]", " ", kit.root.name).capitalize()
+    titles = filter(None, (kit.lesson(id).course_title for id in kit.ids))
+    return next(titles, re.sub("[-_]", " ", kit.root.name).capitalize())
 
 
 def _publish(assets: Path, title: str, target: Path) -> None:

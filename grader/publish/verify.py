@@ -61,6 +61,8 @@ def _declaration(kit: LiveKit, lesson: Lesson) -> Iterator[str]:
     for id in lesson.builds_on:
         if id not in kit.ids[: kit.ids.index(lesson.id)]:
             yield f"It builds on {id}, which is not the id of an earlier lesson, like {kit.ids[0]}."
+    if lesson.prepares_for not in ("", *kit.ids):
+        yield f"It prepares for {lesson.prepares_for}, which is not the id of a lesson."
     for exercise in lesson.exercises:
         if exercise.name not in functions:
             yield f"{exercise.name} has checks, but the solution does not define it."

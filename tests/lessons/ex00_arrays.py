@@ -19,6 +19,7 @@ lesson = Lesson(
     ],
     keeps_float32=True,
     optional=True,
+    prepares_for="ex10_softmax",
 )
 
 MOVED = Tolerance("the numbers are only moved, so none is rounded")

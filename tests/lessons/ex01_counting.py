@@ -7,6 +7,7 @@ from solutions import ex01_counting as right
 
 lesson = Lesson(
     "Counting",
+    course_title="What a language model computes",
     answers=[
         "118. Every symbol but the last is the start of exactly one pair.",
         "The fifth full stop is the last symbol of the corpus, and nothing follows it. A row "

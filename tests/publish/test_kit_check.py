@@ -34,6 +34,7 @@ def test_a_sound_kit_passes(kit):
         (SOLUTION, "max(sorted(row),", "max(row,", "solution of most_likely does not pass"),
         (SOLUTION, "    0.75\n", "    0.7\n", "example in the docstring"),
         (SOLUTION, "def most_likely", "def extra():\n    pass\ndef most_likely", "has no checks"),
+        (CHECKS, "    answers=", "    prepares_for='3',\n    answers=", "prepares for 3"),
         (STUB, "row: Row", "counts: Row", "does not match the solution"),
         (CHECKS, "max(row, key=row.get)", "max(sorted(row), key=row.get)", "gets full marks"),
         (

@@ -39,6 +39,19 @@ def test_by_default_it_holds_no_solution_and_follows_the_settings(tmp_path, site
     assert any(map(answer.search, everything_in(site)))
 
 
+def test_the_kit_gives_the_title_and_the_optional_lessons_place(site):
+    assert ">What a language model computes</h1>" in (site / "index.html").read_text("utf-8")
+    [course] = site.glob("assets-*/course.json")
+    places = [one["prepares_for"] for one in json.loads(course.read_bytes())["lessons"]]
+    assert places[0] == "ex10_softmax" and not any(places[1:])
+
+
+def test_a_text_that_names_a_command_says_where_to_run_it(site):
+    texts = [json.loads(x.read_bytes())["html"] for x in site.glob("assets-*/lessons/*.json")]
+    noted = ["This page has no" in text for text in texts]
+    assert any(noted) and noted == ["grade demo" in text for text in texts]
+
+
 def test_it_replaces_nothing_of_anothers(tmp_path):
     assert "nothing was written" in refused("site", write(tmp_path, {"index.html": "mine"}))
 

@@ -37,6 +37,15 @@ def typed(python, text):
     return [paragraph["text"] for paragraph in reply.get("paragraphs", [])]
 
 
+def test_nobody_is_left_with_a_command_that_the_page_lacks(python):
+    moved = {f"exercises/{COUNTING}.py": KIT.solution(KIT.lesson_id("2"))}
+    for action in ("compare", "console"):
+        request = {"action": action, "lesson": COUNTING, "exercise": "vocabulary", "files": moved}
+        assert python.ask(request)["error"].endswith("The Reset button adds it.")
+    id = KIT.lesson_id("9")
+    assert "This page has no" in checked(python, id, KIT.solution(id))["after"][-1]["text"]
+
+
 @pytest.mark.parametrize("folder", RIGHT, ids=lambda folder: folder.name)
 def test_right_answers_pass(python, folder):
     paths = sorted(folder.glob("ex*.py"))
