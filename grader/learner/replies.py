@@ -11,7 +11,7 @@ from grader.reports.text import printable
 from grader.result import ExerciseResult, LearnerResult, Status
 
 RESET = "The Reset button"
-COMMAND = re.compile(r"(`|^ +)grade\b", re.MULTILINE)
+COMMAND = re.compile(r"(`|^ +)grade ", re.MULTILINE)
 NO_COMMAND = (
     "This page has no `grade` command. It checks your code as you type, and runs a demo, with no "
     "options, under Demo. For more, download your work and go on with it on your own computer."
