@@ -19,7 +19,7 @@ from grader.kit.base import Kit
 from grader.kit.locate import built_on, open_kit
 from grader.kit.recorded import RecordedKit
 from grader.learner.guidance import earlier_work, questions_answered, read_work
-from grader.learner.replies import COMMAND, NO_COMMAND, RESET, Reply, checked, paragraphs
+from grader.learner.replies import RESET, Reply, checked, paragraphs
 from grader.learner.workspace import EXERCISES, STATE, pack_work
 from grader.reports.terminal import Line, findings, wrapped
 from grader.result import ExerciseResult, LearnerResult
@@ -112,8 +112,6 @@ class Session:
         kit, id = self._kit, request.lesson
         learner = grade(work, kit, self._runner, [id], meanwhile=meanwhile)
         after = [*questions_answered(kit, id)] if learner.lessons[0].passed else []
-        if any(COMMAND.search(line.text) for line in after):
-            after += [Line(), *wrapped(NO_COMMAND)]
         if earlier := earlier_work(learner, work, kit, self._runner):
             [first] = earlier.exercises
             after = [Line(f"Next: {first.name} in {earlier.id}", bold=True), *findings(first)]

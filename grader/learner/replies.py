@@ -1,6 +1,5 @@
 """What Python answers the web page: results and lines of text, as records for it to show."""
 
-import re
 from collections.abc import Iterable
 
 from msgspec import Struct
@@ -11,12 +10,6 @@ from grader.reports.text import printable
 from grader.result import ExerciseResult, LearnerResult, Status
 
 RESET = "The Reset button"
-COMMAND = re.compile(r"(`|^ +)grade ", re.MULTILINE)
-NO_COMMAND = (
-    "This page has no `grade` command. It checks your code as you type, and runs a demo, with no "
-    "options, under Demo. For more, download your work and go on with it on your own computer."
-)
-"""Follows a kit's own words where they name a command, since a terminal shows the same words."""
 
 
 class Paragraph(Struct):

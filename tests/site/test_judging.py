@@ -42,8 +42,6 @@ def test_nobody_is_left_with_a_command_that_the_page_lacks(python):
     for action in ("compare", "console"):
         request = {"action": action, "lesson": COUNTING, "exercise": "vocabulary", "files": moved}
         assert python.ask(request)["error"].endswith("The Reset button adds it.")
-    id = KIT.lesson_id("9")
-    assert "This page has no" in checked(python, id, KIT.solution(id))["after"][-1]["text"]
 
 
 @pytest.mark.parametrize("folder", RIGHT, ids=lambda folder: folder.name)
