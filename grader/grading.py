@@ -128,17 +128,20 @@ class _Grading:
         self._is_stub, self._widens = cache(self._try_as_stub), cache(self._try_in_float32)
 
     def run_public_first(self, exercises: list[Exercise]) -> None:
-        """If all public checks pass, that process goes on as the hidden worker, and saves a start.
+        """Their process then goes on as the hidden worker, with all that it has loaded.
 
         The public worker is a new process from then on, so no hidden case can reach the feedback.
         """
         with suppress(Exception):  # marking meets it again, and reports it
             for exercise in (one for one in exercises if not self._without_running(one)):
                 run = Run(self.kit, exercise, self.public, self._seconds(exercise))
-                if self._ahead.setdefault(exercise, run.every_check()).failures:
-                    return
-                self._widens(exercise)
-            self.hidden.take_over(self.public)
+                failures = self._ahead.setdefault(exercise, run.every_check()).failures
+                if any(one.stopped for one in failures.values()):
+                    return  # what calls it must be run with less time
+                if not failures:
+                    self._widens(exercise)
+            if not all(run.failed_ordinary for run in self._ahead.values()):
+                self.hidden.take_over(self.public)
 
     def _most_searches(self, lesson: str) -> int:
         """Few, so that work that is wrong everywhere stays cheap."""

@@ -39,7 +39,8 @@ class SupervisedWorker:
         self._notes = Notes(self._files)
         self.notes = self._notes.by_file
         self._process: Process | None = None
-        self._loaded: object = None
+        self._loaded: tuple[list[StandIn], set[str]] = [], set()
+        """The lessons that its process has loaded, with these stand-ins."""
         self._requests = 0
         self._scratch: dict[str, float] = defaultdict(float)
         self._finished: set[str | None] = set()
@@ -86,12 +87,12 @@ class SupervisedWorker:
         if other._process:
             self._process, self._channel, self._meter = other._process, other._channel, other._meter
             self._loaded, self._requests = other._loaded, other._requests
-            other._process = other._loaded = None
+            other._process = None
 
     def close(self) -> None:
         if self._process:
             self._process.end()
-        self._process = self._loaded = None
+        self._process = None
 
     def _load(self, lesson: str) -> None:
         if not self._process:
@@ -100,11 +101,14 @@ class SupervisedWorker:
             except OSError as error:
                 raise GraderFault(f"A worker could not be started: {error}") from error
             self._channel = Channel(self._process.connection)
-            self._meter = Meter(self._process.pid)
+            self._meter, self._loaded = Meter(self._process.pid), ([], set())
             self._channel.send(replace(self._start, stopped=self._start.stopped | self._stopped))
-        if self._loaded != (wanted := (lesson, list(self.stand_ins))):
-            self._ask(Load(0, *wanted), Allowance(max(self._limits.seconds, Limits().seconds)))
-            self._loaded = wanted
+        if self._loaded[0] != (stand_ins := list(self.stand_ins)):
+            self._loaded = stand_ins, set()
+        if lesson not in self._loaded[1]:
+            seconds = max(self._limits.seconds, Limits().seconds)
+            self._ask(Load(0, lesson, stand_ins), Allowance(seconds))
+            self._loaded[1].add(lesson)
 
     def _ask(self, request: Load | Call, allowance: Allowance) -> Done:
         self._statement = Running()

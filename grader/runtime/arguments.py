@@ -1,5 +1,6 @@
 """Pack a case's arguments for the worker. Pickle is safe this way round: the judge is trusted."""
 
+import io
 import pickle
 from collections.abc import Callable, Iterator
 from functools import lru_cache
@@ -34,7 +35,17 @@ _BUILDERS: dict[str, Any] = {}
 
 
 def pack(args: tuple[Any, ...], kwargs: dict[str, Any]) -> bytes:
-    return pickle.dumps((tuple(map(_quick_to_load, args)), kwargs), protocol=5)
+    pickler = pickle.Pickler(packed := io.BytesIO(), protocol=5)
+    pickler.dispatch_table = {np.ndarray: _as_buffer}
+    pickler.dump((tuple(map(_quick_to_load, args)), kwargs))
+    return packed.getvalue()
+
+
+def _as_buffer(array: np.ndarray) -> Any:
+    """numpy's own way takes longer to load than most calls take to run."""
+    if array.dtype.kind in "bif" and array.flags.c_contiguous:
+        return np.ndarray, (array.shape, array.dtype.str, pickle.PickleBuffer(array))
+    return array.__reduce_ex__(5)
 
 
 def _quick_to_load(value: Any) -> Any:
@@ -68,13 +79,13 @@ class Arguments:
 
     def __init__(self, packed: bytes) -> None:
         args, kwargs = pickle.loads(packed)
-        self.args = [_built(value) for value in args]
-        self.kwargs = {name: _built(value) for name, value in kwargs.items()} if kwargs else {}
-        self._mutable = [
-            (position, value, _snapshot(value), _parts(value))
-            for position, value in enumerate((*args, *kwargs.values()))
-            if type(value) not in IMMUTABLE
-        ]
+        self.args, self.kwargs, self._mutable = [*args], kwargs, []
+        for position, value in enumerate((*args, *kwargs.values())):
+            if type(value) is Built:
+                self.args = [*map(_built, self.args)]
+                self.kwargs = {name: _built(one) for name, one in self.kwargs.items()}
+            elif type(value) not in IMMUTABLE:
+                self._mutable.append((position, value, _snapshot(value), _parts(value)))
 
     def first_changed(self) -> int | None:
         for position, value, before, _ in self._mutable:
@@ -117,5 +128,5 @@ def _snapshot(value: Any) -> object:
         return repr(value)
 
 
-IMMUTABLE = {str, int, float, bool, type(None), Built}
+IMMUTABLE = {str, int, float, bool, type(None)}
 _SNAPSHOTS = msgpack.Encoder(enc_hook=lambda array: (array.shape, array.tobytes()))

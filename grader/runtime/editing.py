@@ -6,7 +6,6 @@ All the edits are compiled into one function, where a global variable says which
 from __future__ import annotations
 
 import ast
-import inspect
 import linecache
 from collections import defaultdict
 from collections.abc import Collection, Iterator
@@ -27,6 +26,7 @@ from grader.runtime.edits import (
 )
 from grader.runtime.failures import Unusable, let_go
 from grader.runtime.messages import Edit, Edited, TryEdits, clip, spot
+from grader.runtime.statements import STARTS_STATEMENT
 from grader.runtime.wire import encode
 
 NO_EDIT = -1
@@ -258,11 +258,13 @@ def _switch(number: int) -> ast.expr:
 def definition(function: FunctionType) -> ast.FunctionDef | None:
     """Its syntax tree, with the lines and columns that it has in its file."""
     code = function.__code__
-    lines = linecache.getlines(code.co_filename)[code.co_firstlineno - 1 :]
-    if code.co_freevars or not lines or not lines[0].startswith(("def ", "@")):
+    lines, start = linecache.getlines(code.co_filename), code.co_firstlineno - 1
+    if code.co_freevars or not "".join(lines[start : start + 1]).startswith(("def ", "@")):
         return None
+    last = max(line or 0 for _, line, _, _ in code.co_positions())
+    end = next((n for n in range(last, len(lines)) if STARTS_STATEMENT.match(lines[n])), None)
     try:
-        [node] = ast.parse("\n" * (code.co_firstlineno - 1) + "".join(inspect.getblock(lines))).body
+        [node] = ast.parse("\n" * start + "".join(lines[start:end])).body
     except (SyntaxError, ValueError):  # it holds a magic
         return None
     return node if isinstance(node, ast.FunctionDef) else None

@@ -37,6 +37,7 @@ class WasArray(list[Any]):
 
 
 _MARKED = (WasTuple, WasArray)
+_SEQUENCES, _TUPLES, _MAPPINGS = (list, tuple, deque, range), (tuple, WasTuple), (dict, Mapping)
 _TUPLE_MARK, _ARRAY_MARK = Ext(MARK, b"\0"), Ext(MARK, b"\1")  # sent as a list's first item
 
 
@@ -56,7 +57,7 @@ def typed_like(sample: Any, value: Any) -> Any:
 
 
 def encode(value: object) -> bytes:
-    encoded = _ENCODER.encode(_plain(value, MAX_DEPTH))
+    encoded = _packed(_plain(value, MAX_DEPTH))
     if len(encoded) > MAX_BYTES:
         raise NotPlain(f"larger than {MAX_BYTES // 2**20} MB")
     return encoded
@@ -73,41 +74,48 @@ def decode(encoded: bytes) -> Any:
 
 
 def _plain(value: Any, depth: int) -> Any:
-    kind = type(value)
-    if kind is float or kind is bool or value is None:
+    if (kind := type(value)) in _SCALARS:
         return value
-    if kind is int:
-        if -(2**63) <= value < 2**63:
-            return value
-        return Ext(BIG_INT, value.to_bytes(value.bit_length() // 8 + 1, signed=True))
-    if kind is str:
-        return value if _is_text(value) else _opaque("broken text", ascii(value))
     if depth == 0:
         raise NotPlain("nested too deeply, or holds itself")
-    if isinstance(value, list | tuple | deque | range):
-        items = [item if type(item) is float else _plain(item, depth - 1) for item in value]
-        if kind is list:
-            return items
-        if isinstance(value, tuple | WasTuple):
-            return [_TUPLE_MARK, *items]
-        return [_ARRAY_MARK, *items] if kind is WasArray else items
-    if isinstance(value, dict | Mapping):
-        return _plain_dict(value, depth)
+    depth -= 1
     if isinstance(value, np.ndarray):
         if value.dtype.kind == "f" and value.ndim and value.size:
-            data = np.asarray(value, dtype="<f8").tobytes()
-            return Ext(ARRAY, msgspec.msgpack.encode((value.shape, data)))
-        return _plain(WasArray(value.tolist()) if value.ndim else value.tolist(), depth - 1)
-    return _plain_scalar(value, depth)
+            return Ext(ARRAY, _ENCODER.encode((value.shape, np.asarray(value, "<f8").tobytes())))
+        return _plain(WasArray(value.tolist()) if value.ndim else value.tolist(), depth)
+    if isinstance(value, _SEQUENCES):
+        items = [item if type(item) in _SCALARS else _plain(item, depth) for item in value]
+        if isinstance(value, _TUPLES):
+            return [_TUPLE_MARK, *items]
+        return [_ARRAY_MARK, *items] if kind is WasArray else items
+    if isinstance(value, _MAPPINGS):
+        return {
+            key if type(key) in _SCALARS else _sent_key(_plain(key, depth)): (
+                item if type(item) in _SCALARS else _plain(item, depth)
+            )
+            for key, item in value.items()
+        }
+    return _plain_scalar(value)
 
 
-def _plain_dict(value: Mapping[Any, Any], depth: int) -> Any:
-    return {
-        key if type(key) is str and key.isascii() else _plain_key(key, depth): _plain(
-            item, depth - 1
-        )
-        for key, item in value.items()
-    }
+def _packed(plain: Any) -> bytes:
+    try:
+        return _ENCODER.encode(plain)
+    except (OverflowError, UnicodeEncodeError):  # too rare to look for beforehand
+        return _ENCODER.encode(_fitted(plain))
+
+
+def _fitted(plain: Any) -> Any:
+    """Replace what MessagePack cannot hold: a huge integer, and text with half a character."""
+    if type(plain) is list:
+        return [*map(_fitted, plain)]
+    if type(plain) is dict:
+        return {_sent_key(_fitted(key)): _fitted(item) for key, item in plain.items()}
+    if type(plain) is int and not -(2**63) <= plain < 2**63:
+        return Ext(BIG_INT, plain.to_bytes(plain.bit_length() // 8 + 1, signed=True))
+    if type(plain) is str and any("\ud800" <= symbol <= "\udfff" for symbol in plain):
+        return _opaque("broken text", ascii(plain))
+    return plain
 
 
 class _Key:
@@ -117,21 +125,20 @@ class _Key:
         self.sent = sent
 
 
-def _plain_key(key: Any, depth: int) -> Any:
-    plain = _plain(key, depth - 1)
+def _sent_key(plain: Any) -> Any:
     if isinstance(plain, list):
-        return _Key(Ext(TUPLE, _ENCODER.encode(plain)))
+        return _Key(Ext(TUPLE, _packed(plain)))
     return _Key(plain) if isinstance(plain, Ext) else plain
 
 
-def _plain_scalar(value: Any, depth: int) -> Any:
+def _plain_scalar(value: Any) -> Any:
     name = type(value).__name__
     if isinstance(value, np.bool_):
         return bool(value)
     if isinstance(value, str):
-        return _plain(str.__str__(value), depth - 1)
+        return str.__str__(value)
     if isinstance(value, numbers.Integral):
-        return _plain(int(value), depth - 1)
+        return int(value)
     if isinstance(value, numbers.Real) or name == "Decimal":
         return float(value)
     if isinstance(value, set | frozenset):
@@ -139,10 +146,6 @@ def _plain_scalar(value: Any, depth: int) -> Any:
     if isinstance(value, bytes | complex):
         return _opaque(f"a {name} object", repr(value))
     return _opaque(f"a {name} object", f"<{name}>")
-
-
-def _is_text(value: str) -> bool:
-    return value.isascii() or not any("\ud800" <= symbol <= "\udfff" for symbol in value)
 
 
 def _opaque(kind: str, text: str) -> Ext:
