@@ -10,7 +10,7 @@ MARKER = re.compile(
     r"(?i)(?P<before>[\s#*]*+(?P<opener>r?\"{3})?[\s*]*+)\\?\[(?P<answer>your answer to )?"
     r"question (?P<number>\d{1,4}) of (?P<lesson>[\w\\-]++)(?:, \d+ points?\\?)?\](?:\*\*)?:?"
 )
-HAS_MARKER = re.compile(r"(?i)\[(?:your answer to )?question \d")
+HAS_MARKER = re.compile(r"\[(?i:(?:your answer to )?question \d)")
 CODE = re.compile(r"(def|class) \w+[(:]|import \w|from [\w.]+ import |if __name__|@\w")
 ASSIGNMENT = re.compile(r"[\w, ]++=")
 QUOTES = '"""'

@@ -93,7 +93,7 @@ class OnDisk(Entry):
         try:
             if not self._place.is_file():  # opening a pipe would wait for ever
                 raise Unreadable("is not an ordinary file")
-            return open(self._place, "rb")
+            return open(self._place, "rb", buffering=0)
         except OSError as error:
             raise Unreadable(f"cannot be opened: {error.strerror}") from error
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from grader.errors import as_fault
@@ -159,6 +160,10 @@ class Matching:
         reason = f"{names} are different answers to {lesson}. Keep one."
         return Found(self, lesson, Unusable(reason), all(self.is_scrap(x, lesson) for x in copies))
 
+    @cached_property
+    def _functions(self) -> set[str]:
+        return {name for x in self.outlines.values() for name in (*x.defined, *x.source.unrun)}
+
     def _candidates(
         self, files: list[Outline], lesson: str, imported: set[str]
     ) -> Iterator[list[Outline] | Unusable | None]:
@@ -169,9 +174,7 @@ class Matching:
         if not self.unreadable and None not in self.named.values():  # as in most attempts
             yield named if len(named) == 1 else None
             is_there = named or self.documents or not self.outlines
-            if not (
-                is_there or any(exercises & (x.defined | x.source.unrun.keys()) for x in files)
-            ):
+            if not is_there and exercises.isdisjoint(self._functions):
                 return
         answers = [file for file in files if file.answered & exercises]
         whole = [file for file in answers if not self.is_scrap(file, lesson)]

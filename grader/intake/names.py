@@ -36,6 +36,7 @@ def is_named_only(path: str, lesson: str) -> bool:
     return lesson.lower() in (words, COPY_MARKS.sub("", words))
 
 
+@lru_cache(maxsize=1000)
 def _words(path: str) -> str:
     return re.sub(r"[\W_]+", "_", stem(path).lower()).strip("_")
 

@@ -14,6 +14,7 @@ from grader.result import LessonResult
 from grader.submission import Submission
 
 SET_UP = """
+    PRAGMA locking_mode = EXCLUSIVE;
     PRAGMA journal_mode = MEMORY;
     PRAGMA synchronous = OFF;
     CREATE TABLE IF NOT EXISTS kept (key BLOB PRIMARY KEY, record BLOB, checksum BLOB);
@@ -37,18 +38,13 @@ class Cache:
             self._open()
 
     def keys(self, submission: Submission, ids: Sequence[str]) -> dict[str, bytes]:
-        modules, needs = submission.modules, Dependencies(submission, self._kit)
-        names = {*self._kit.ids, *modules}
-        digests = {
-            name: _digest(
-                msgspec.msgpack.encode((modules.get(name), submission.unusable.get(name)))
-            )
-            for name in names
-        }
-        return {
-            id: _digest(self._terms, *(name.encode() + digests[name] for name in needs.of(id)))
-            for id in ids
-        }
+        def digest(name: str) -> bytes:
+            file = submission.modules.get(name), submission.unusable.get(name)
+            return _digest(msgspec.msgpack.encode((name, file)))
+
+        needs = dict(zip(ids, map(Dependencies(submission, self._kit).of, ids)))
+        digests = {name: digest(name) for name in {name for x in needs.values() for name in x}}
+        return {id: _digest(self._terms, *map(digests.__getitem__, needs[id])) for id in ids}
 
     def get(self, key: bytes) -> LessonResult | None:
         return LESSON.decode(record) if (record := self._read(key)) else None

@@ -6,7 +6,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -99,7 +99,7 @@ class Kit(ABC):
         for argument in (*case.args, *case.kwargs.values()):
             if isinstance(argument, Built):
                 builder = self.reference(exercise.lesson, argument.function)
-                argument.source = inspect.getsource(builder)
+                argument.source = _source(builder)
         return pack(case.args, case.kwargs)
 
     def as_submission(self, **replaced: str) -> Submission:
@@ -139,6 +139,9 @@ class Kit(ABC):
 
     def lesson_id(self, name: str) -> str:
         return name if name in self.ids else find_lesson(name, self.ids)
+
+
+_source = cache(inspect.getsource)
 
 
 def find_lesson(name: str, ids: Sequence[str]) -> str:

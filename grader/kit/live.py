@@ -119,7 +119,7 @@ class LiveKit(Solutions):
                 else:
                     rng = Random(name)
                     cases += [fresh(rng, size) for size in sizes] if fresh else []
-                    cases = [self.solved(exercise, case) for case in cases]
+                    cases = self.solved(exercise, cases)
             self._checks[key] = Check(title, index, cases)
             if seed is None:
                 self._give_types(exercise, cases)
@@ -133,7 +133,7 @@ class LiveKit(Solutions):
                 if len(packed := self.pack(exercise, case)) > LARGEST_SIMPLE:
                     break
                 if packed not in cases:
-                    cases[packed] = self.solved(exercise, case)
+                    [cases[packed]] = self.solved(exercise, [case])
         return [*cases.values()]
 
     def _give_types(self, exercise: Exercise, cases: list[Case]) -> None:
@@ -158,16 +158,18 @@ class LiveKit(Solutions):
             [case.mistaken[mistake.id]] = run_cases(mistake.function, [case.packed])
         return case.mistaken[mistake.id]
 
-    def solved(self, exercise: Exercise, declared: Case) -> Case:
-        """A copy that is ready to send, and has its right answer."""
-        case = Case(*declared.args, **declared.kwargs).gives(declared.published, declared.view)
-        case.packed, case.expected = self.pack(exercise, case), case.published
-        if case.published is UNPUBLISHED:
-            [outcome] = run_cases(self.reference(exercise.lesson, exercise.name), [case.packed])
-            if outcome.raised:
-                raise ValueError(f"the reference failed with {outcome.raised.name or 'its result'}")
-            case.expected, case.right_replies = decode(outcome.value), {outcome.value}
-        return case
+    def solved(self, exercise: Exercise, declared: list[Case]) -> list[Case]:
+        """Copies that are ready to send, and have their right answers."""
+        cases = [Case(*x.args, **x.kwargs).gives(x.published, x.view) for x in declared]
+        for case in cases:
+            case.packed, case.expected = self.pack(exercise, case), case.published
+        if unsolved := [case for case in cases if case.published is UNPUBLISHED]:
+            reference = self.reference(exercise.lesson, exercise.name)
+            for case, outcome in zip(unsolved, run_cases(reference, [x.packed for x in unsolved])):
+                if raised := outcome.raised:
+                    raise ValueError(f"the reference failed with {raised.name or 'its result'}")
+                case.expected, case.right_replies = decode(outcome.value), {outcome.value}
+        return cases
 
 
 def _parts(exercise: Exercise, index: int) -> tuple[str, Cases, Generator | None]:

@@ -154,7 +154,7 @@ def _without_code(exercise: Exercise) -> Exercise:
 def _record_checks(kit: LiveKit, exercise: Exercise) -> bytes:
     def complete(case: Case) -> Case:
         if case.view:  # a view is code, so record the whole answer in its place
-            case = kit.solved(exercise, Case(*case.args, **case.kwargs))
+            [case] = kit.solved(exercise, [Case(*case.args, **case.kwargs)])
         for mistake in exercise.mistakes:
             kit.mistaken(mistake, case)
         bare = copy(case)

@@ -14,8 +14,11 @@ DEFINITION = re.compile(
     re.MULTILINE,
 )
 FUNCTION = re.compile(r"^def +(\w+)(.*(?:\n(?![^\s)]).*){0,2000})", re.MULTILINE)
-# These two take all that they scan, so that no text is scanned twice.
-IMPORT = re.compile(r"""(?:from|import|%run)\b[\w.,*/"' \t-]*+(?:\((?:[\w\s,]++|#.*+)*+)?""")
+# These take all that they scan, so that no text is scanned twice.
+IMPORTS = [  # one pattern for all three words would take four times as long
+    re.compile(word + r"""\b[\w.,*/"' \t-]*+(?:\((?:[\w\s,]++|#.*+)*+)?""")
+    for word in ("from", "import", "%run")
+]
 BOUND = re.compile(r"^[ \t]++def +(\w+)|^([\w ,]++)(?::[^=\n]*+)?=(?!=)", re.MULTILINE)
 COMPUTED_IMPORT = re.compile(r"importlib|__import__|exec\b|eval\b|modules\b")
 BRACKET_OR_COMMA = re.compile(r"[][(){},]")
@@ -114,7 +117,8 @@ class Outline:
 
 
 def _imports(text: str) -> list[str]:
-    found = IMPORT.findall(text.replace("\\\n", " "))
+    text = text.replace("\\\n", " ")
+    found = (one for pattern in IMPORTS for one in pattern.findall(text))
     return [statement for statement in found if "import" in statement or statement[0] == "%"]
 
 
