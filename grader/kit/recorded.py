@@ -16,6 +16,7 @@ from grader.kit.base import PUBLIC, Check, Kit
 from grader.kit.declare import Case, Edge, Exercise, Lesson, Mistake
 from grader.kit.live import LiveKit, Solutions
 from grader.kit.questions import open_answers
+from grader.runtime.calls import run_cases
 from grader.runtime.messages import Outcome, StandIn
 from grader.runtime.wire import decode
 
@@ -152,19 +153,21 @@ def _without_code(exercise: Exercise) -> Exercise:
 
 
 def _record_checks(kit: LiveKit, exercise: Exercise) -> bytes:
-    def complete(case: Case) -> Case:
+    def recorded(case: Case) -> Case:
         if case.view:  # a view is code, so record the whole answer in its place
             [case] = kit.solved(exercise, [Case(*case.args, **case.kwargs)])
-        for mistake in exercise.mistakes:
-            kit.mistaken(mistake, case)
         bare = copy(case)
-        bare.args, bare.kwargs = (), {}  # `packed` holds them too
+        bare.args, bare.kwargs, bare.mistaken = (), {}, {}  # `packed` holds the arguments too
         return bare
 
     checks = []
     for index in range(1 + len(exercise.edges)):
         public = (kit.check(exercise, index, seed) for seed in PUBLIC)
-        checks.append([replace(check, cases=[*map(complete, check.cases)]) for check in public])
+        checks.append([replace(check, cases=[*map(recorded, check.cases)]) for check in public])
+    cases = [case for group in checks for check in group for case in check.cases]
+    for mistake in exercise.mistakes:
+        for case, outcome in zip(cases, run_cases(mistake.function, [x.packed for x in cases])):
+            case.mistaken[mistake.id] = outcome
     return zlib.compress(pickle.dumps(checks))
 
 
