@@ -9,6 +9,7 @@ from pathlib import Path
 from statistics import median
 
 from timing import row, seconds, side_by_side
+from workload import SEED, packed_cases
 
 from grader.grading import grade
 from grader.kit.live import LiveKit
@@ -17,9 +18,11 @@ from grader.runners.base import Limits
 from grader.runners.processes import start_runner
 from grader.runtime.arguments import Arguments
 from grader.runtime.calls import run_cases
+from grader.runtime.loader import Program
+from grader.runtime.messages import Start
+from grader.runtime.statements import statements
 from grader.submission import Submission
 
-SEED = 7
 SPOIL = """
 def spoil(value):
     if isinstance(value, dict):
@@ -44,7 +47,7 @@ def measure(cache: Path, work: Path) -> None:
         jobs = {"right": lambda: graded(right), "wrong": lambda: graded(wrong)}
         times = side_by_side(dict(jobs), rounds=7)
     direct = median(_direct(kit) for _ in range(7))
-    floor = median(_without_a_worker(kit) for _ in range(7))
+    floor = median(_without_a_worker(kit, right) for _ in range(7))
     os.sched_setaffinity(0, cores)
     row("Full kit, CPU per submission", times["right"], direct, "the calls alone")
     row("Its floor: no worker and no comparison", floor, direct, "the calls alone")
@@ -52,16 +55,7 @@ def measure(cache: Path, work: Path) -> None:
 
 
 def _cases(kit: LiveKit) -> dict[Callable[..., object], list[bytes]]:
-    return {
-        kit.reference(exercise.lesson, exercise.name): [
-            case.packed
-            for index in range(1 + len(exercise.edges))
-            for seed in (None, SEED)
-            for case in kit.check(exercise, index, seed).cases
-        ]
-        for id in kit.ids
-        for exercise in kit.lesson(id).exercises
-    }
+    return {kit.reference(one.lesson, one.name): packed_cases(kit, one) for one in kit.order}
 
 
 def _direct(kit: LiveKit) -> float:
@@ -69,10 +63,12 @@ def _direct(kit: LiveKit) -> float:
     return seconds(lambda: [function(*given.args, **given.kwargs) for function, given in calls])
 
 
-def _without_a_worker(kit: LiveKit) -> float:
-    """The calls, with their arguments copied and watched for changes, and their results encoded."""
-    calls = _cases(kit)
-    return seconds(lambda: [run_cases(function, cases) for function, cases in calls.items()])
+def _without_a_worker(kit: LiveKit, work: Submission) -> float:
+    """Loading, and the calls with their arguments copied and watched, and their results encoded."""
+    calls, program = _cases(kit), Program(Start(work.modules, kit.exercise_names))
+    statements.cache_clear()
+    loading = seconds(lambda: [*map(program.load, kit.ids)])
+    return loading + seconds(lambda: [run_cases(*call) for call in calls.items()])
 
 
 def _wrong_everywhere(kit: LiveKit) -> Submission:

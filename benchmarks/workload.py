@@ -41,6 +41,11 @@ def checks(seeds: tuple[int | None, ...] = (None, SEED)) -> list[Check]:
     return found
 
 
+def packed_cases(kit: LiveKit, exercise: Exercise) -> list[bytes]:
+    every = (check for seed in (None, SEED) for check in kit.checks(exercise, seed))
+    return [case.packed for check in every for case in check.cases]
+
+
 def _assertion(exercise: Exercise, case: Case) -> str:
     call = f"{exercise.name}({', '.join(map(_literal, case.args))})"
     right = KIT.reference(exercise.lesson, exercise.name)(*case.args)

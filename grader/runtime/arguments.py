@@ -44,7 +44,7 @@ def pack(args: tuple[Any, ...], kwargs: dict[str, Any]) -> bytes:
 def _as_buffer(array: np.ndarray) -> Any:
     """numpy's own way takes longer to load than most calls take to run."""
     if array.dtype.kind in "bif" and array.flags.c_contiguous:
-        return np.ndarray, (array.shape, array.dtype.str, pickle.PickleBuffer(array))
+        return np.ndarray, (array.shape, array.dtype.str, pickle.PickleBuffer(array.data))
     return array.__reduce_ex__(5)
 
 

@@ -63,6 +63,17 @@ SLIPS = {
                 logits -= learning_rate * gradient(logits, counts)
             return logits, losses
     """,
+    "lines at the margin, and code right after it": """
+        def normalize(row):
+            '''Its docstring
+        goes on here.'''
+            total = sum(row.values()) + 1  # 1
+        # So does its code.
+            return {
+        symbol: count / total for symbol, count in row.items()
+        }
+        row = {"a": 1}
+    """,
     "an error": """
         def normalize(row):
             total = sum(row)  #

@@ -8,7 +8,17 @@ import os
 from dataclasses import replace
 
 import pytest
-from support import GREEDY, KIT, PROBABILITIES, as_notebook, by_name, with_code, write
+from support import (
+    COUNTING,
+    GREEDY,
+    KIT,
+    PROBABILITIES,
+    as_notebook,
+    by_name,
+    submission,
+    with_code,
+    write,
+)
 
 from grader import check
 from grader.intake.attempts import attempt_at
@@ -269,3 +279,21 @@ def test_nothing_that_the_stand_ins_worker_says_is_shown(judge, leak):
     result = by_name(judge.grade(work, [GREEDY]))["greedy_generate"]
     assert (result.assuming, result.caused_by) == (["most_likely"], "most_likely")
     assert "SAID" not in repr(result) and result.failure.call.startswith("greedy_generate(")
+
+
+def test_a_bug_of_kept_state_costs_the_same_whether_or_not_other_work_passes(judge):
+    """It shows only after more calls than the public checks make."""
+    exercise = KIT.exercise("normalize")
+    calls = sum(len(check.cases) for check in KIT.checks(exercise))
+    tiring = f"""
+        def normalize(row, seen=[]):
+            seen.append(row)
+            return {{x: n / sum(row.values()) for x, n in row.items() if len(seen) <= {calls}}}
+    """
+    for other in ("", "def vocabulary(text): return 0", "def vocabulary(text): return 1 / 0"):
+        texts = {
+            COUNTING: with_code(COUNTING, other),
+            PROBABILITIES: with_code(PROBABILITIES, tiring),
+        }
+        learner = judge.grade(submission(**texts), [COUNTING, PROBABILITIES])
+        assert by_name(learner)["normalize"].score == 0

@@ -4,6 +4,7 @@ import math
 from contextlib import suppress
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
@@ -12,8 +13,9 @@ from support import KIT, PROBABILITIES
 from grader.diagnose.show import brief, contrast, python
 from grader.judge.compare import first_difference
 from grader.kit import EXACT, Tolerance
+from grader.runtime.arguments import Arguments, pack
 from grader.runtime.statements import statements
-from grader.runtime.wire import NotPlain, decode, encode
+from grader.runtime.wire import NotPlain, Opaque, decode, encode
 
 CLOSE = Tolerance("for these tests", relative=1e-9)
 floats = st.floats(allow_nan=False)
@@ -28,6 +30,31 @@ values = st.recursive(
 @given(values)
 def test_a_value_arrives_as_it_was_sent(value):
     assert first_difference(value, decode(encode(value)), EXACT) is None
+
+
+@pytest.mark.parametrize("huge", [2**63, 2**64, -(2**63) - 1, 10**40])
+def test_a_huge_integer_arrives_wherever_it_stands(huge):
+    value = {huge: [huge, (huge, 1)], ("a", 1): {"b": huge}}
+    assert decode(encode(value)) == {huge: [huge, [huge, 1]], ("a", 1): {"b": huge}}
+
+
+def test_broken_text_costs_no_other_part_of_a_value():
+    broken = Opaque("broken text", ascii("\ud800"))
+    assert decode(encode({"\ud800": ["é", "\ud800"]})) == {broken: ["é", broken]}
+
+
+shapes = array_shapes(min_dims=0, min_side=0, max_side=3)
+
+
+@given(arrays(st.sampled_from([bool, int, "f4", float, "U2"]), shapes), st.booleans())
+def test_an_array_is_given_as_it_was_declared_and_as_a_copy(array, is_transposed):
+    array = array.T if is_transposed else array
+    arguments = Arguments(pack((array,), {"again": [array]}))
+    [given], [again] = arguments.args, arguments.kwargs["again"]
+    np.testing.assert_array_equal(given, array, strict=True)
+    assert again is given and given.flags.writeable and given.flags.aligned
+    assert given.flags.c_contiguous == array.flags.c_contiguous
+    assert not np.shares_memory(given, array) and arguments.first_changed() is None
 
 
 @given(values)
