@@ -118,6 +118,10 @@ class Kit(ABC):
     def exercise_names(self) -> dict[str, list[str]]:
         return {id: [exercise.name for exercise in self.lesson(id).exercises] for id in self.ids}
 
+    def afterword(self, id: str) -> str:
+        """Where an instructor chooses the lessons, they also say what comes next."""
+        return "" if self.course else self.lesson(id).afterword
+
     def select(self, names: Sequence[str] | None) -> list[str]:
         """Return the lessons that these names mean, in order. None means the whole course."""
         usual = (id for id in self.ids if id not in self.given and not self.lesson(id).optional)

@@ -57,6 +57,10 @@ class RecordedKit(Kit):
     def stub(self, id: str) -> str:
         return self._recording(id).stub
 
+    def afterword(self, id: str) -> str:
+        """Its `course` is always set, so this was settled when it was recorded."""
+        return self.lesson(id).afterword
+
     def solution(self, id: str) -> str:
         raise BadInput("The reference's source is not in this copy of the kit.")
 
@@ -132,10 +136,11 @@ def record(
     (root / FOLDER).mkdir(parents=True)
     (root / FOLDER / COURSE).write_text(json.dumps([counted or ids, given]), encoding="utf-8")
     (root / FOLDER / DEMOS).write_bytes(zlib.compress(pickle.dumps(answers)))
+    is_whole = {*kit.select(None)} <= {*(counted or ids)}
     for id in ids:
         kit = kits[id] if kits else kit
         lesson = kit.lesson(id)
-        bare = replace(lesson, answers=open_answers(lesson))
+        bare = replace(lesson, answers=open_answers(lesson), afterword=kit.afterword(id) * is_whole)
         bare.questions = lesson.questions
         bare.id, bare.exercises = id, [_without_code(exercise) for exercise in lesson.exercises]
         checks = {exercise.name: _record_checks(kit, exercise) for exercise in lesson.exercises}

@@ -120,8 +120,7 @@ def questions_answered(kit: Kit, id: str) -> Iterator[Line]:
         yield Line()
         yield from wrapped(question, "     ", "cyan", first=f"  {number}. ")
         yield from wrapped(answer, "     ")
-    # Where an instructor chooses the lessons, they also say what comes next.
-    for paragraph in filter(None, [] if kit.course else kit.lesson(id).afterword.split("\n")):
+    for paragraph in filter(None, kit.afterword(id).split("\n")):
         is_item = paragraph.startswith("- ")
         yield from [Line()] * (not is_item)
         yield from wrapped(paragraph, "    " * is_item, first="  " * is_item)

@@ -7,7 +7,7 @@ from solutions import ex09_table_size as right
 lesson = Lesson(
     "How big the table gets",
     afterword="From lesson 10 on, the course computes with numpy. If numpy is new to you, do the "
-    "optional lesson 0 first: ex00_arrays. In a terminal, `grade -l 0` checks it.",
+    "optional lesson 0 first: ex00_arrays.",
     answers=[
         "Each step fills at most one new cell, so at most 10^12 of 2.15 x 10^24: less than one "
         "cell in two trillion. Real text repeats itself and fills fewer still.",

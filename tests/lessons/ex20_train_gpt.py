@@ -30,7 +30,8 @@ lesson = Lesson(
         "challenger",
     ],
     keeps_float32=True,
-    afterword="Now try the challenge: change `challenger`, and run `grade demo 20 --seconds 60`.",
+    afterword="Now try the challenge, which needs a terminal: change `challenger`, and run "
+    "`grade demo 20 --seconds 60` in your workspace.",
 )
 
 FIVE = np.array([5, 6, 7, 8, 9])

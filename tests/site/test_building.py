@@ -8,7 +8,11 @@ import subprocess
 import zipfile
 import zlib
 
+import pytest
 from support import GREEDY, KIT, PROBABILITIES, ROOT, grade, program, refused, write
+
+from grader.kit.locate import open_kit
+from grader.kit.recorded import RecordedKit, record
 
 
 def everything_in(site):
@@ -37,6 +41,13 @@ def test_by_default_it_holds_no_solution_and_follows_the_settings(tmp_path, site
     answer = re.compile(rb"max\(sorted\(row\)")
     assert not any(map(answer.search, everything_in(made)))
     assert any(map(answer.search, everything_in(site)))
+
+
+@pytest.mark.parametrize("settings", ["", "lessons = [9]"])
+def test_no_afterword_is_recorded_where_an_instructor_chose_the_lessons(tmp_path, settings):
+    kit, id = open_kit(ROOT, settings), KIT.lesson_id("9")
+    record(kit, [id], tmp_path, {}, [id])
+    assert KIT.afterword(id) and not RecordedKit(tmp_path).afterword(id)
 
 
 def test_the_kit_gives_the_title_and_the_optional_lessons_place(site):
