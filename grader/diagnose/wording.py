@@ -48,6 +48,9 @@ STOPPED = {
     "fault. A pass needs a returned value.",
     "garbled": "It interfered with the grader: what came back was not a returned value.",
     "budget": "Not run, because the rest of this submission used up its time.",
+    "stack": "Your answer may be right, but it cannot be checked here: it goes deeper than this "
+    "browser's stack allows. If its recursion does end, write it as a loop, or download your work "
+    "and check it on your own computer.",
 }
 
 
@@ -99,7 +102,8 @@ def add_notebook_advice(result: ExerciseResult, notebook: Source) -> None:
 
 def verdict(failure: Failure, run: Run, absent: Collection[str]) -> tuple[Status, str]:
     if failure.stopped:
-        statuses: dict[str, Status] = {"slow": "timeout", "asleep": "timeout", "budget": "ungraded"}
+        statuses: dict[str, Status] = {"slow": "timeout", "asleep": "timeout"}
+        statuses |= {"budget": "ungraded", "stack": "ungraded"}
         message = STOPPED[failure.stopped].format(seconds=run.seconds)
         return statuses.get(failure.stopped, "error"), message
     assert failure.outcome

@@ -26,6 +26,7 @@ from grader.result import ExerciseResult, LearnerResult
 from grader.runners.base import Limits, Why
 from grader.runners.browser import Alarm, BrowserRunner
 from grader.runtime.integers import widen_integers
+from grader.runtime.recursion import spare_the_stack
 from grader.runtime.source import Outline
 from grader.submission import Submission
 from grader.writing import replace_file
@@ -42,6 +43,8 @@ class Request(Struct):
     text: str = ""
     """What was typed, or a zip in base 64."""
     ended: dict[str, Why] = {}
+    has_overflowed: bool = False
+    """Whether the browser's stack has ended an earlier Python of this page."""
 
 
 class Session:
@@ -67,6 +70,8 @@ class Session:
     def answer(self, message: str) -> str:
         request = msgspec.json.decode(message, type=Request)
         self._runner.ended = request.ended
+        if request.has_overflowed:
+            spare_the_stack()
         try:
             if request.action == "unpack":
                 reply = self._unpack(request.text)

@@ -28,6 +28,7 @@ from grader.submission import Submission
 COLUMN = 36
 ORDINARY_SHOWN = 3
 STOPPED = {"slow": "ran out of time", "asleep": "ran out of time", "memory": "ran out of memory"}
+STOPPED |= {"stack": "went deeper than this browser's stack allows"}
 
 
 def compare(

@@ -24,6 +24,7 @@ LOCALLY = "download your work, and run `grade demo {}` in a workspace on your co
 ENDED = {
     "slow": f"The demo was stopped after {SECONDS} seconds. One of your functions may be very "
     "slow, or never end, on its input. Look for a loop that does more than it must.",
+    "stack": "The demo went deeper than this browser's stack allows. Your code may be right.",
     "crash": "The demo ended Python, perhaps by using too much memory. Your work is safe.",
 }
 

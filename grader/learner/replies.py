@@ -1,15 +1,21 @@
 """What Python answers the web page: results and lines of text, as records for it to show."""
 
+import re
 from collections.abc import Iterable
 
 from msgspec import Struct
 
 from grader.diagnose.wording import marked_part
-from grader.reports.terminal import FAILED, Line, findings, headline, next_to_do, notes
+from grader.reports.terminal import FAILED, Line, findings, headline, next_to_do, notes, wrapped
 from grader.reports.text import printable
 from grader.result import ExerciseResult, LearnerResult, Status
 
 RESET = "The Reset button"
+COMMAND = re.compile(r"(`|^ +)grade ", re.MULTILINE)
+NO_COMMAND = (
+    "This page has no `grade` command. It checks your code as you type, and runs a demo, with no "
+    "options, under Demo. For more, download your work and go on with it on your own computer."
+)
 
 
 class Paragraph(Struct):
@@ -37,8 +43,10 @@ class Verdict(Struct):
 
 
 class Checked(Struct):
-    score: int | None
+    score: int
     max_score: int
+    ungraded: int
+    """The points that were neither won nor lost."""
     exercises: list[Verdict]
     next: str | None
     notes: list[Paragraph]
@@ -64,7 +72,12 @@ def checked(learner: LearnerResult, after: list[Line]) -> Checked:
     ]
     first = next((one.name for one in next_to_do(lesson.exercises)), None)
     said = paragraphs(notes(learner))
-    return Checked(lesson.score, lesson.max_score, verdicts, first, said, paragraphs(after))
+    score = sum(one.score or 0 for one in lesson.exercises)
+    ungraded = sum(one.max_score for one in lesson.exercises if one.score is None)
+    to_read = paragraphs(after)
+    if any(COMMAND.search(one.text) for one in to_read if one.is_prose):
+        to_read += paragraphs(wrapped(NO_COMMAND))
+    return Checked(score, lesson.max_score, ungraded, verdicts, first, said, to_read)
 
 
 def _mark(result: ExerciseResult) -> Mark | None:

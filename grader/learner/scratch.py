@@ -17,7 +17,11 @@ from grader.submission import Submission
 FILE = "the console"
 OUTPUT = 10_000  # characters
 STOPPED = "That was stopped, because it had not finished after {:g} seconds."
-ENDED = "That ended Python, as a very deep recursion can. It has been started again."
+ENDED = {
+    "slow": STOPPED,
+    "stack": "That went deeper than this browser's stack allows. Python has been started again.",
+    "crash": "That ended Python. It has been started again.",
+}
 
 
 def run_typed(
@@ -32,8 +36,7 @@ def run_typed(
     require_lesson(work, kit.lesson(lesson).exercises[0], RESET)
     seconds = runner.limits.seconds
     if FILE in runner.ended:
-        is_slow = runner.ended[FILE] == "slow"
-        yield from wrapped(STOPPED.format(seconds) if is_slow else ENDED, "", "red")
+        yield from wrapped(ENDED[runner.ended[FILE]].format(seconds), "", "red")
         return
     program = BrowserWorker(runner, Start(work.modules, kit.exercise_names, {})).loaded(lesson)
     program.lines[FILE] = split_lines(code)

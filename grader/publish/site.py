@@ -17,6 +17,7 @@ from grader.kit.live import LiveKit
 from grader.kit.locate import PACKAGE, given_with
 from grader.kit.recorded import CHECKS, FOLDER, Answers, RecordedKit, record
 from grader.learner.demos import RECORDED
+from grader.learner.replies import COMMAND, NO_COMMAND
 from grader.publish.handout import add_demos, with_prerequisites
 from grader.publish.leaks import refuse_leaks
 from grader.publish.site_tools import WEB, Tools
@@ -24,11 +25,6 @@ from grader.reports.lesson_text import lesson_html
 from grader.writing import replace_file, require_unused
 
 MARK = ".grade-site"
-COMMAND = re.compile(r"(`|^ +)grade ", re.MULTILINE)
-NO_COMMAND = (
-    "This page has no `grade` command. It checks your code as you type, and runs a demo, with no "
-    "options, under Demo. For more, download your work and go on with it on your own computer."
-)
 NEXT_HEADING = re.compile(r"\n\n(?=.+\n-{3})")
 NOT_IN_A_BROWSER = ("builtin", "cli", "course", "publish", "templates", "__pycache__")
 

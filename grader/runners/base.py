@@ -10,7 +10,7 @@ from grader.errors import BadInput
 if TYPE_CHECKING:
     from grader.runtime.messages import Outcome, Probe, StandIn, Start
 
-Why = Literal["slow", "asleep", "memory", "crash", "garbled", "budget"]
+Why = Literal["slow", "asleep", "memory", "crash", "garbled", "budget", "stack"]
 
 
 class Stopped(Exception):

@@ -14,6 +14,7 @@ STATEMENT_STOPPED: dict[Why, str] = {
     "asleep": "was stopped, because code outside functions took too long.",
     "memory": "was skipped, because it used too much memory.",
     "crash": "was skipped, because it ended Python.",
+    "stack": "was skipped, because it goes deeper than this browser's stack. It may be right.",
     "garbled": "was skipped, because it interfered with the grader.",
 }
 

@@ -1,7 +1,9 @@
 """Pack a case's arguments for the worker. Pickle is safe this way round: the judge is trusted."""
 
+import gc
 import io
 import pickle
+import sys
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import Any
@@ -10,6 +12,8 @@ import numpy as np
 from msgspec import msgpack
 
 LARGE = 1000
+DEEP = 50
+IN_A_BROWSER = sys.platform == "emscripten"
 
 
 class Built:
@@ -122,10 +126,23 @@ def _built(value: Any) -> Any:
 def _snapshot(value: Any) -> object:
     if type(value) is np.ndarray:
         return value.shape, value.tobytes()
+    if IN_A_BROWSER and _is_deep(value):  # there, encoding it would end Python and raise nothing
+        return None
     try:
         return _SNAPSHOTS.encode(value)
     except Exception:  # a huge integer, or something odd that the call put there
         return repr(value)
+
+
+def _is_deep(value: Any) -> bool:
+    """True of whatever holds itself."""
+    level = [value]
+    for _ in range(DEEP):
+        inside = filter(gc.is_tracked, gc.get_referents(*level))
+        level = [*{id(x): x for x in inside if isinstance(x, list | tuple | dict)}.values()]
+        if not level:
+            return False
+    return True
 
 
 IMMUTABLE = {str, int, float, bool, type(None)}

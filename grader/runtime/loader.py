@@ -14,6 +14,7 @@ from grader.runtime.failures import Lost
 from grader.runtime.libraries import DUMMIES, LIBRARIES, Dummy, dummy_module, refusal
 from grader.runtime.loading import Loading
 from grader.runtime.messages import Call, Note, Outcome, Raised, Running, StandIn, Start
+from grader.runtime.recursion import BUILTINS
 from grader.runtime.source import Cell, Source
 from grader.runtime.standins import copy_of, in_place_of, redirect
 
@@ -38,7 +39,7 @@ class Program:
         self._sources = {source.path: source for source in start.modules.values()}
         self._lesson_files = {one.path for id, one in start.modules.items() if id in start.lessons}
         self._written: set[str] = set()
-        self._builtins = vars(builtins) | {"__import__": self._import}
+        self._builtins = vars(builtins) | BUILTINS | {"__import__": self._import}
         self._builtins |= {"display": Dummy(), "get_ipython": Dummy()}
 
     def load(self, name: str) -> ModuleType:

@@ -44,6 +44,14 @@ def test_nobody_is_left_with_a_command_that_the_page_lacks(python):
         assert python.ask(request)["error"].endswith("The Reset button adds it.")
 
 
+def test_the_whole_course_has_afterwords_and_says_where_a_command_can_be_run(python):
+    for id in map(KIT.lesson_id, ("9", "20", "21")):
+        request = {"action": "check", "lesson": id, "files": solved(folder="exercises/")}
+        after = " ".join(one["text"] for one in python.ask(request)["checked"]["after"])
+        assert (afterword := KIT.lesson(id).afterword) and afterword in after
+        assert ("This page has no `grade`" in after) == ("`grade " in after)
+
+
 @pytest.mark.parametrize("folder", RIGHT, ids=lambda folder: folder.name)
 def test_right_answers_pass(python, folder):
     paths = sorted(folder.glob("ex*.py"))

@@ -11,8 +11,12 @@ export interface Request {
   exercise?: string;
   /** What was typed, a zip in base 64, "solution" for compare, or "reference" for a demo. */
   text?: string;
-  ended?: Record<string, "slow" | "crash">;
+  ended?: Record<string, Why>;
+  has_overflowed?: boolean;
 }
+
+/** Why Python had to be started again. */
+export type Why = "slow" | "crash" | "stack";
 
 export interface Paragraph {
   text: string;
@@ -41,8 +45,10 @@ export interface Verdict {
 }
 
 export interface Checked {
-  score: number | null;
+  score: number;
   max_score: number;
+  /** The points that were neither won nor lost. */
+  ungraded: number;
   exercises: Verdict[];
   next: string | null;
   notes: Paragraph[];

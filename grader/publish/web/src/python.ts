@@ -1,7 +1,8 @@
 // Ask Python, one request at a time, and start it again if it does not come back.
-import type { FromWorker, Reply, Request } from "./protocol";
+import type { FromWorker, Reply, Request, Why } from "./protocol";
 
 const GRACE = 1500; // milliseconds after an alarm, before the worker is ended
+const OVERFLOW = /call stack size exceeded|too much recursion/; // the second is Firefox's
 
 /** `running` has the name of what the learner's code is busy with, or is empty. */
 export type State = { phase: "loading" | "ready" | "busy" | "failed"; running: string };
@@ -11,6 +12,7 @@ export class Python {
   private listen: (message: FromWorker) => void = () => {};
   private queue: Promise<unknown> = Promise.resolve();
   private abandon: (() => void) | undefined;
+  private hasOverflowed = false;
 
   constructor(private onState: (state: State) => void) {
     this.queue = this.start();
@@ -58,14 +60,17 @@ export class Python {
       const problem = this.worker ? "" : await this.start();
       if (problem) return { error: `Python did not start. Check your connection. ${problem}` };
       if (signal?.aborted) return { error: "Stopped." }; // while it waited for its turn
-      const outcome = await this.attempt({ ...request, ended }, early);
+      const has_overflowed = this.hasOverflowed;
+      const outcome = await this.attempt({ ...request, ended, has_overflowed }, early);
       if (!("why" in outcome)) return outcome;
-      ended[outcome.what] = outcome.why;
+      // The next Python spares the stack, which is enough for most recursions.
+      if (outcome.why === "stack" && !has_overflowed) this.hasOverflowed = true;
+      else ended[outcome.what] = outcome.why;
     }
   }
 
   private attempt(request: Request, early?: (reply: Reply) => void) {
-    type Ended = { what: string; why: "slow" | "crash" };
+    type Ended = { what: string; why: Why };
     return new Promise<Reply | Ended>((resolve) => {
       let running = "";
       let watchdog: ReturnType<typeof setTimeout> | undefined;
@@ -91,7 +96,8 @@ export class Python {
         else if (message.kind === "reply") finish(JSON.parse(message.json), false);
         else if (message.kind === "failed") {
           const error = `Python failed. Your work is safe. ${message.message}`;
-          finish(running ? { what: running, why: "crash" } : { error }, true);
+          const why = OVERFLOW.test(message.message) ? "stack" : "crash";
+          finish(running ? { what: running, why } : { error }, true);
         }
       };
       this.onState({ phase: "busy", running });

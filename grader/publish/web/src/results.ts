@@ -84,8 +84,9 @@ export class Results {
     const headline = make("p", { className: `verdict ${verdict?.status ?? ""}` }, words);
     part("exercise").textContent = name;
     part("findings").replaceChildren(headline, ...said(verdict?.findings ?? []));
+    const ungraded = checked?.ungraded ? `, ${checked.ungraded} not graded` : "";
     part("score").textContent = checked
-      ? `${checked.score ?? "–"} of ${checked.max_score} points`
+      ? `${checked.score} of ${checked.max_score} points${ungraded}`
       : "";
     this.code.mark(verdict?.mark ?? null);
 

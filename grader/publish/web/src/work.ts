@@ -55,7 +55,7 @@ export function progress(lesson: Lesson): Progress {
 
 export function saveProgress(lesson: Lesson, { score, exercises }: Checked) {
   const statuses = Object.fromEntries(exercises.map((one) => [one.name, one.status]));
-  storage.set(`progress ${lesson.id}`, JSON.stringify({ score: score ?? 0, statuses }));
+  storage.set(`progress ${lesson.id}`, JSON.stringify({ score, statuses }));
 }
 
 export const isUnsaved = () =>
