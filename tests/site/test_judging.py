@@ -54,6 +54,8 @@ def test_the_whole_course_has_afterwords_and_says_where_a_command_can_be_run(pyt
 
 @pytest.mark.parametrize("folder", RIGHT, ids=lambda folder: folder.name)
 def test_right_answers_pass(python, folder):
+    if folder.name == "functional":  # it makes the most use of what is replaced to spare the stack
+        python.ask({"action": "pack", "has_overflowed": True})
     paths = sorted(folder.glob("ex*.py"))
     files = solved(folder="exercises/") | {
         f"exercises/{x.name}": x.read_text("utf-8") for x in paths

@@ -158,6 +158,8 @@ def test_offline_work_is_downloaded_marked_alike_and_loaded_back(page, site, ser
         sees(page, "#total", f"· {total}")
     press(page, "Earlier versions")
     page.click("#dialog summary")
+    sees(page, "#dialog pre", "def count_symbols")
+    expect(page.locator("#dialog pre")).not_to_contain_text("A language model guesses")
     press(page, "Restore")
     sees(page, "#total", "· 30 of")
 
@@ -187,6 +189,15 @@ def test_two_tabs_share_the_work_and_a_reset_can_be_undone(page, address, withou
     page.locator(".cm-content").press("x")
     for tab in (page, other):
         expect(tab.locator(".cm-content")).to_have_text("# newer")
+
+
+def test_on_a_phone_a_wide_figure_scrolls_and_stays_legible(page, address, without_python):
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.goto(f"{address}#/ex18_tokens")
+    figure = page.locator("figure").last
+    assert figure.locator("text").first.bounding_box()["height"] >= 12
+    assert figure.evaluate("figure => { figure.scrollLeft = 50; return figure.scrollLeft }") == 50
+    assert page.locator("#reading").evaluate("pane => pane.scrollWidth") <= 390
 
 
 def test_the_keyboard_indents_and_leaves_the_editor(page, address, without_python):

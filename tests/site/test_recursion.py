@@ -72,6 +72,12 @@ def test_deep_recursions_pass_as_they_do_natively(page, both):
         assert page.inner_text(".verdict").startswith("Passed"), way
 
 
+def test_wrong_ones_are_judged_as_they_are_natively(page, both):
+    for way in ("cache", "sum", "map"):
+        native = both(ANSWER.format(RIGHT[way].replace("logs[n - 1]", "logs[0]")))
+        assert native.status == "wrong" and page.inner_text(".verdict") == headline(native), way
+
+
 def test_an_endless_one_through_a_cache_is_an_error(page, both):
     native = both(ANSWER.format("@functools.cache\n    def total(n): return total(n + 1)"))
     assert native.status == "error" and page.inner_text(".verdict") == headline(native)

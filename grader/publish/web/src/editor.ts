@@ -8,8 +8,7 @@ import * as views from "@codemirror/view";
 import { Decoration, type DecorationSet, EditorView } from "@codemirror/view";
 import { classHighlighter } from "@lezer/highlight";
 import type { Mark } from "./protocol";
-
-const DOCSTRING = /^((?:\s*#.*\n)*\s*r?""".*)\n[\s\S]*?"""/;
+import { textIn } from "./site";
 
 const setMarks = StateEffect.define<DecorationSet>();
 const marks = StateField.define<DecorationSet>({
@@ -53,11 +52,8 @@ export class Editor {
     });
     const state = EditorState.create({ doc: text, extensions: [SETUP, listener] });
     this.view = new EditorView({ parent, state });
-    const [whole, title] = DOCSTRING.exec(state.doc.toString()) ?? [];
-    if (whole && title && !title.endsWith('"""')) {
-      const effects = language.foldEffect.of({ from: title.length, to: whole.length - 3 });
-      this.view.dispatch({ effects });
-    }
+    const folded = textIn(state.doc.toString());
+    if (folded) this.view.dispatch({ effects: language.foldEffect.of(folded) });
   }
 
   /** Show text that came from elsewhere. Only what differs changes, so folds and the cursor stay. */

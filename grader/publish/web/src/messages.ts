@@ -19,6 +19,7 @@ export function ask(title: string, content: Content[], labels: string[]): Promis
   const row = make("div", { className: "row" }, ...buttons);
   dialog.replaceChildren(make("h2", { id: "dialog-title" }, title), ...content, row);
   dialog.returnValue = "";
+  dismiss();
   dialog.showModal();
   buttons[0]?.focus();
   return new Promise((resolve) => {

@@ -2,6 +2,7 @@
 import { button, make, part, replied, span } from "./dom";
 import { ask, notify } from "./messages";
 import type { Python } from "./python";
+import { textIn } from "./site";
 import * as storage from "./storage";
 import * as work from "./work";
 
@@ -100,7 +101,9 @@ function showEarlier(onReplaced: (paths: string[]) => void) {
     });
     const title = make("summary", {}, path, span("when", new Date(time).toLocaleString()));
     const actions = make("div", { className: "row" }, restore, remove);
-    const row = make("details", {}, title, make("pre", {}, text), actions);
+    const folded = textIn(text);
+    const code = folded ? `${text.slice(0, folded.from)} … ${text.slice(folded.to)}` : text;
+    const row = make("details", {}, title, make("pre", {}, code), actions);
     return row;
   });
   const about = "When Reset, Load or Restore replaces your work, the old text is kept here.";

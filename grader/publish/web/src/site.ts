@@ -17,6 +17,15 @@ export const pathOf = (lesson: Lesson) => `exercises/${lesson.id}.py`;
 export const linkTo = (lesson: Lesson) => `#/${lesson.id}`;
 export const nameOf = ({ number, title }: Lesson) => (number ? `${number}. ${title}` : title);
 
+const DOCSTRING = /^((?:\s*#.*\n)*\s*r?""".*)\n[\s\S]*?"""/;
+
+/** Where a file holds its lesson's text, which is folded away so that the code can be seen. */
+export function textIn(file: string) {
+  const [whole, title] = DOCSTRING.exec(file) ?? [];
+  if (!whole || !title || title.endsWith('"""')) return undefined;
+  return { from: title.length, to: whole.length - 3 };
+}
+
 /** An optional lesson stands before the one that it prepares for, or else at the end. */
 export function inOrder({ lessons }: Course): Lesson[] {
   const place = (lesson: Lesson) => {
