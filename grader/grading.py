@@ -135,7 +135,7 @@ class _Grading:
         with suppress(Exception):  # marking meets it again, and reports it
             for exercise in (one for one in exercises if not self._without_running(one)):
                 run = Run(self.kit, exercise, self.public, self._seconds(exercise))
-                failures = self._ahead.setdefault(exercise, run.every_check()).failures
+                failures = self._ahead.setdefault(exercise, run.public_checks()).failures
                 if any(one.stopped for one in failures.values()):
                     return  # what calls it must be run with less time
                 if not failures:
@@ -210,7 +210,7 @@ class _Grading:
         own_seconds = min(seconds, SECONDS_IF_STUCK) if is_stuck else seconds
         run = (
             self._ahead.get(exercise)
-            or Run(self.kit, exercise, self.public, own_seconds).every_check()
+            or Run(self.kit, exercise, self.public, own_seconds).public_checks()
         )
         own = self._judged(run, self.hidden)
         if own.result.status in ("passed", "todo", "missing"):
@@ -236,7 +236,7 @@ class _Grading:
         if not (failing := [one for one in earlier if self.marked(one).result.status != "passed"]):
             return None
         run = self.stand_ins.run(exercise, failing, seconds)
-        marked = self._judged(run.every_check(), run.worker)
+        marked = self._judged(run.public_checks(), run.worker)
         marked.replaced = failing
         marked.result.assuming = [one.name for one in self.stand_ins.used(failing)]
         return marked

@@ -9,6 +9,7 @@ from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
+from grader.intake.tokens import DEPTH, TOKEN
 from grader.kit.base import Kit
 from grader.result import LessonResult, Traits
 from grader.runtime.source import Outline
@@ -20,16 +21,7 @@ MOST_EACH = 12
 LONGEST_QUOTE = 100
 SHORTEST_NAME = 3
 FEWEST_WORDS = 4
-# A string ends where the text or its line does, so that nothing is scanned twice.
-TOKEN = re.compile(
-    r"""\#.*|\\\n|\n[ \t]*|\.\.\.|[=!<>:]=
-    |[rbfuRBFU]{0,2}(?:"{3}(?:[^"]++|"(?!"{2}))*+(?:"{3}|\Z)|'{3}(?s:.*?)(?:'{3}|\Z)
-                      |"(?:\\.|[^"\n])*+"?|'(?:\\.|[^'\n])*+'?)
-    |\.?\d(?:[eE][-+]|[\w.])*+|\.?\w+|\S""",
-    re.VERBOSE,
-)
 WORD = re.compile(r"\w+")
-DEPTH = dict.fromkeys("([{", 1) | dict.fromkeys(")]}", -1)
 LAYOUT = {*"(),;", "\\\n"}  # formatters add and remove these
 KEYWORDS, BUILTINS = frozenset(keyword.kwlist), frozenset(vars(builtins))
 

@@ -40,9 +40,10 @@ KEPT_STATE = Mistake(
     None,
 )
 EITHER = "Lines {0} and {1} do not fit together: a small change to either one would mend it."
+WITH_OURS = "It passes when it calls the reference's {0} in place of yours."
 UNSUITED = (
-    "It passes when it calls the reference's {0} in place of yours. Your {0} passes its own "
-    "checks, so look at what they leave open, such as a list where an array is needed."
+    "Your {0} passes its own checks, so look at what they leave open, such as a list where an "
+    "array is needed."
 )
 
 
@@ -74,7 +75,7 @@ class Explainer:
         elif run.failures:
             result.behaviour = _behaviour(run)
             self._explain(result, run)
-            if result.mistake != KEPT_STATE.id and result.status != "timeout":
+            if result.status != "timeout":
                 self._suspect_a_callee(result, run)
         elif hidden and not hidden.stopped:  # more public cases of that check may fail too
             self._explain(result, more_cases(run, hidden.index))
@@ -161,11 +162,14 @@ class Explainer:
         if any(one.name in body for one in earlier) and self._passes_with(run, earlier):
             suspects = (x for x in self.stand_ins().used(earlier) if self._passes_with(run, [x]))
             if suspect := next(suspects, None):
-                _advise(result, Mistake("unsuited-result", UNSUITED.format(suspect.name), None))
+                why = Mistake("unsuited-result", UNSUITED.format(suspect.name), None)
+                why = KEPT_STATE if result.mistake == KEPT_STATE.id else why
+                lead = WITH_OURS.format(suspect.name)
+                _advise(result, replace(why, explanation=f"{lead} {why.explanation}"))
 
     def _passes_with(self, run: Run, replaced: list[Exercise]) -> bool:
         again = self.stand_ins().run(run.exercise, replaced, run.seconds / 3)
-        return not again.every_check().failures
+        return not again.public_checks().failures
 
 
 def _add_values(call: FailingCall, run: Run, case: Case, spot: Spot | None) -> None:

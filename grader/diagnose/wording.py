@@ -13,6 +13,7 @@ from grader.judge.run import PRECISION, RARE, UNCHANGED, Failure, Run
 from grader.judge.score import score, unmarked
 from grader.kit.declare import Exercise, Near, Rounded, Tolerance
 from grader.result import TO_DO, ExerciseResult, FailingCall, Status
+from grader.runtime.failures import without_addresses
 from grader.runtime.messages import Raised, Spot, clip
 from grader.runtime.source import Source
 from grader.runtime.wire import Opaque, WasArray, WasTuple
@@ -237,7 +238,7 @@ def failing_call(failure: Failure, call: str, output: int) -> FailingCall:
     assert failure.case
     shown = FailingCall(check=failure.title, call=call)
     if failure.outcome:
-        shown.printed = clip(failure.outcome.printed, output + 3)
+        shown.printed = clip(without_addresses(failure.outcome.printed), output + 3)
         shown.traceback = failure.outcome.raised.traceback if failure.outcome.raised else []
     if failure.difference:
         shown.where, shown.expected, shown.actual, shown.column = contrast(

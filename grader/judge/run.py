@@ -14,7 +14,7 @@ from grader.kit.base import Check, Kit
 from grader.kit.declare import Case, Exercise
 from grader.result import ExerciseResult
 from grader.runners.base import Allowance, Stopped, Why, Worker
-from grader.runtime.messages import Outcome, Probe, Raised
+from grader.runtime.messages import KeptState, Outcome, Probe, Raised
 from grader.runtime.wire import NotPlain, decode, encode
 
 UNCHANGED, PRECISION, RARE = "arguments left unchanged", "full precision", "rare inputs"
@@ -77,7 +77,29 @@ class Run:
 
         return min(self.failures.values(), key=rank, default=None)
 
-    def every_check(self, seed: int | None = None, skip: Collection[str] = ()) -> Run:
+    def public_checks(self) -> Run:
+        self._every_check()
+        if self._starts_afresh():
+            self._every_check()
+        return self
+
+    def hidden_checks(self, seed: int, public: Run) -> Run:
+        self._hidden_checks(seed, public)
+        if self._starts_afresh():
+            self._hidden_checks(seed, public)
+        return self
+
+    def _starts_afresh(self) -> bool:
+        """Forget failures that may come from what other calls left behind, such as in a memo."""
+        case = next((one.case for one in self.failures.values() if one.case), None)
+        with suppress(Stopped):
+            if case and self.call([case], Allowance(1), KeptState())[0].value == encode(True):
+                self.worker.close()
+                self.failures, self.seen = {}, []
+                return True
+        return False
+
+    def _every_check(self, seed: int | None = None, skip: Collection[str] = ()) -> None:
         checks = self.kit.checks(self.exercise, seed)
         wanted = (check for check in checks if check.cases and check.title not in skip)
         allowance = Allowance(self.seconds)
@@ -85,13 +107,12 @@ class Run:
             self._one_by_one([*islice(wanted, 1)], allowance)
         if not self.failed_ordinary and not self._together(rest := list(wanted)):
             self._one_by_one(rest, allowance)
-        return self
 
-    def hidden_checks(self, seed: int, public: Run) -> Run:
+    def _hidden_checks(self, seed: int, public: Run) -> None:
         """All that another seed might not have found counts together, as one edge."""
         skip, rare = {*public.failures}, None
         while True:
-            self.every_check(seed, skip)
+            self._every_check(seed, skip)
             was_cut_short = self.failed_ordinary
             for title, failure in list(self.failures.items()):
                 if title in public.failures:
@@ -103,7 +124,6 @@ class Run:
             if self.failed_ordinary or not was_cut_short:
                 break
         self.failures |= {RARE: rare} if rare else {}
-        return self
 
     def _is_rare(self, failure: Failure, seed: int) -> bool:
         seeds: list[int | str] = [seed, *(f"{seed}+{more}" for more in range(1, SAMPLES))]

@@ -3,13 +3,15 @@
 import re
 from typing import NamedTuple
 
+from grader.intake.tokens import function_at
 from grader.reports.terminal import is_explained
 from grader.result import ExerciseResult, LearnerResult
-from grader.runtime.source import FUNCTION, Cell, Source
+from grader.runtime.source import Cell, Source
 from grader.submission import Submission
 
 MOST_LINES = 60
 MOST_COLUMNS = 300
+MOST_CHARACTERS = 50_000  # of a function, that are searched for its end
 AROUND = 5  # lines, where the suspect one is outside the exercise's function
 LONG_DOCSTRING = re.compile(r'[^"]*:\n\s*r?"""[^\n"]*(\n(?s:.*?))"""[ \t]*$', re.MULTILINE)
 
@@ -57,8 +59,9 @@ def _last_definition(name: str, source: Source) -> tuple[Cell, list[int]] | None
     """Its cell, and the numbers of its lines, without the body of its docstring."""
     for cell in reversed(source.cells):
         start = f"\n{cell.text}".rfind(f"\ndef {name}(")
-        if start >= 0 and (function := FUNCTION.match(cell.text, start)):
-            text, first = function[0].rstrip(), cell.text.count("\n", 0, start) + 1
+        if start >= 0:
+            text = function_at(cell.text[: start + MOST_CHARACTERS], start)
+            first = cell.text.count("\n", 0, start) + 1
             numbers = [*range(first, first + text.count("\n") + 1)]
             if docstring := LONG_DOCSTRING.match(text):
                 opening = text.count("\n", 0, docstring.start(1))

@@ -26,6 +26,7 @@ from grader.runtime.edits import (
 )
 from grader.runtime.failures import Unusable, let_go
 from grader.runtime.messages import Edit, Edited, TryEdits, clip, spot
+from grader.runtime.state import names_in
 from grader.runtime.statements import STARTS_STATEMENT
 from grader.runtime.wire import encode
 
@@ -86,7 +87,7 @@ class Editor:
         """The rank, the file, the node that is pointed at, and what takes its place."""
         self._functions = [function]
         for own in self._functions:
-            used = map(own.__globals__.get, _names(own.__code__))
+            used = map(own.__globals__.get, names_in(own.__code__))
             for helper in (one for one in used if isinstance(one, FunctionType)):
                 is_new = helper not in self._functions and helper.__name__ not in others
                 if is_new and helper.__globals__ is own.__globals__:
@@ -227,12 +228,6 @@ class Editor:
                         self._is_on(rank, node, other), _bounded(other), new, lineno=1, col_offset=0
                     )
         return new
-
-
-def _names(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for constant in code.co_consts:
-        yield from _names(constant) if isinstance(constant, CodeType) else ()
 
 
 def _bounded(node: Any) -> Any:

@@ -103,6 +103,10 @@ def _words(error: BaseException) -> str:
         text = str(error)[:1000]
     except BaseException:
         text = ""
-    # An address differs from run to run, and the same work must give the same record.
-    text = clip(re.sub(r" at 0x[0-9a-fA-F]+", "", text), 300)
+    text = clip(without_addresses(text), 300)
     return f"{text}. {NO_ACCESS}" if isinstance(error, OSError) else text
+
+
+def without_addresses(text: str) -> str:
+    """An address differs from run to run, and the same work must give the same record."""
+    return re.sub(r" at 0x[0-9a-fA-F]+", "", text)

@@ -13,10 +13,12 @@ from grader.runtime.calls import Modes, isolated, run_cases
 from grader.runtime.failures import Lost
 from grader.runtime.libraries import DUMMIES, LIBRARIES, Dummy, dummy_module, refusal
 from grader.runtime.loading import Loading
-from grader.runtime.messages import Call, Note, Outcome, Raised, Running, StandIn, Start
+from grader.runtime.messages import Call, KeptState, Note, Outcome, Raised, Running, StandIn, Start
 from grader.runtime.recursion import BUILTINS
 from grader.runtime.source import Cell, Source
 from grader.runtime.standins import copy_of, in_place_of, redirect
+from grader.runtime.state import State
+from grader.runtime.wire import encode
 
 IMPORT_IN_A_FUNCTION = re.compile(r"^[ \t]+(?:from|import) +(?:\w*\.)*(\w+)", re.MULTILINE)
 Tell = Callable[[Running | Note], object]
@@ -36,6 +38,7 @@ class Program:
         self._loaded: dict[str, ModuleType] = {}
         self._modes: dict[str, tuple[Modes, Modes]] = {}
         """By file, from before and after it ran."""
+        self._states: list[State] = []
         self._sources = {source.path: source for source in start.modules.values()}
         self._lesson_files = {one.path for id, one in start.modules.items() if id in start.lessons}
         self._written: set[str] = set()
@@ -65,6 +68,8 @@ class Program:
         return self.overwritten.get((file, name), vars(self._loaded[file]).get(name))
 
     def call(self, call: Call) -> list[Outcome]:
+        if isinstance(call.probe, KeptState):
+            return [Outcome(encode(any(map(State.may_have_changed, self._states))))]
         self.used.clear()
         function = self.function(call.module, call.function)
         _, modes = self._modes[self.start.modules[call.module].path]
@@ -86,6 +91,9 @@ class Program:
         if isinstance(own, FunctionType) and is_own:
             redirect(own, function)
             return own
+        for name in dir(own) if callable(own) else ():  # such as a cache's cache_clear
+            if not name.startswith("_"):
+                setattr(function, name, getattr(own, name, None))
         return function
 
     def _lesson(self, name: str) -> ModuleType:
@@ -110,6 +118,7 @@ class Program:
             before = Modes.now()
             Loading(self, source, vars(module)).run()
             self._modes[file] = before, Modes.now()
+            self._states.append(State(module))
             if name in LIBRARIES:  # a stray random.py must not cost the real one
                 vars(module).setdefault("__getattr__", partial(_from_library, name))
         elif (modes := self._modes.get(file)) and modes[0] != modes[1]:  # as if it ran again

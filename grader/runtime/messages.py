@@ -78,7 +78,11 @@ class InFloat32(Struct, tag=True):
     """Give it float32 arrays. The value says whether a float64 one comes back."""
 
 
-Probe = StopLoops | TryEdits | Follow | ShowValues | InFloat32
+class KeptState(Struct, tag=True):
+    """Call nothing. The value says whether earlier calls may have left something behind."""
+
+
+Probe = StopLoops | TryEdits | Follow | ShowValues | InFloat32 | KeptState
 """A way to run a call that serves only to explain it."""
 
 

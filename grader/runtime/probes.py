@@ -18,6 +18,7 @@ from grader.runtime.messages import (
     ENCODER,
     Follow,
     InFloat32,
+    KeptState,
     Probe,
     ShowValues,
     StopLoops,
@@ -44,6 +45,8 @@ def run_probe(
             return encode(_stopping_loops(function, Arguments(packed), find_line, lines))
         case ShowValues():
             return ENCODER.encode(_values_at_error(function, Arguments(packed), find_line))
+        case KeptState():  # only a program that can be loaded again says yes
+            return encode(False)
         case InFloat32():
             arguments = Arguments(packed)
             given = [*arguments.args, *arguments.kwargs.values()]

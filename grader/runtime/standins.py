@@ -1,13 +1,16 @@
 """Make a learner's function call the reference instead, however it is reached."""
 
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from copy import deepcopy
 from functools import cache
 from types import CodeType, FunctionType
 from typing import Any
 
 import numpy as np
+
+from grader.runtime.wire import encode
 
 Function = Callable[..., Any]
 
@@ -104,11 +107,16 @@ def _takes(function: Function, positional: int, *keywords: str) -> bool:
 def _without_extras(
     own: Function, reference: Function, args: tuple[Any, ...], kwargs: dict[str, Any]
 ) -> tuple[Any, ...]:
-    """Renamed parameters go by position, and extra ones may only be given their defaults."""
+    """Renamed parameters go by position, and extra ones must make no difference to the result."""
     bound = _signature(own).bind(*args, **kwargs)
     bound.apply_defaults()
     wanted = len(_signature(reference).parameters)
     values = list(bound.arguments.values())
     extras = list(zip(values, _signature(own).parameters.values()))[wanted:]
     same = all(type(value) is type(one.default) and value == one.default for value, one in extras)
+    same = same or _result(own, args, kwargs) == _result(own, values[:wanted], {})
     return tuple(values[:wanted]) if same else tuple(values)
+
+
+def _result(function: Function, args: Iterable[Any], kwargs: dict[str, Any]) -> bytes:
+    return encode(function(*deepcopy(args), **deepcopy(kwargs)))

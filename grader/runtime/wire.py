@@ -4,7 +4,8 @@ Encoding runs beside the learner's code. Decoding runs in the judge and trusts n
 """
 
 import numbers
-from collections import deque
+from array import array
+from collections import UserList, deque
 from collections.abc import Mapping
 from typing import Any
 
@@ -37,7 +38,8 @@ class WasArray(list[Any]):
 
 
 _MARKED = (WasTuple, WasArray)
-_SEQUENCES, _TUPLES, _MAPPINGS = (list, tuple, deque, range), (tuple, WasTuple), (dict, Mapping)
+_SEQUENCES = (list, tuple, deque, range, array, UserList)
+_TUPLES, _MAPPINGS = (tuple, WasTuple), (dict, Mapping)
 _TUPLE_MARK, _ARRAY_MARK = Ext(MARK, b"\0"), Ext(MARK, b"\1")  # sent as a list's first item
 
 
@@ -143,9 +145,8 @@ def _plain_scalar(value: Any) -> Any:
         return float(value)
     if isinstance(value, set | frozenset):
         return _opaque("a set", "{" + ", ".join(sorted(map(repr, value))) + "}")
-    if isinstance(value, bytes | complex):
-        return _opaque(f"a {name} object", repr(value))
-    return _opaque(f"a {name} object", f"<{name}>")
+    text = repr(value) if isinstance(value, bytes | complex) else f"<{name}>"
+    return _opaque(f"{'an' if name.lower().startswith(tuple('aeio')) else 'a'} {name} object", text)
 
 
 def _opaque(kind: str, text: str) -> Ext:

@@ -42,3 +42,8 @@ def test_float64_from_float32_gets_a_note_and_costs_nothing(judge, root, notes):
     lesson = lesson_with(judge, f"def gelu(x):\n    return x * (1 + erf(x / {root}(2))) / 2")
     assert lesson.score == 10
     assert sum("gelu turns float32 into float64" in note for note in lesson.notes) == notes
+
+
+def test_what_is_printed_holds_no_address(judge):
+    [result] = lesson_with(judge, "def normalize(row):\n    print(map(str, row))").exercises
+    assert result.failure.printed == "<map object>\n"

@@ -9,13 +9,11 @@ from dataclasses import replace
 
 import pytest
 from support import (
-    COUNTING,
     GREEDY,
     KIT,
     PROBABILITIES,
     as_notebook,
     by_name,
-    submission,
     with_code,
     write,
 )
@@ -281,19 +279,32 @@ def test_nothing_that_the_stand_ins_worker_says_is_shown(judge, leak):
     assert "SAID" not in repr(result) and result.failure.call.startswith("greedy_generate(")
 
 
-def test_a_bug_of_kept_state_costs_the_same_whether_or_not_other_work_passes(judge):
-    """It shows only after more calls than the public checks make."""
-    exercise = KIT.exercise("normalize")
-    calls = sum(len(check.cases) for check in KIT.checks(exercise))
-    tiring = f"""
-        def normalize(row, seen=[]):
-            seen.append(row)
-            return {{x: n / sum(row.values()) for x, n in row.items() if len(seen) <= {calls}}}
+@pytest.mark.parametrize(("axis", "score"), [(1, 10), (0, 0)])
+def test_an_extra_argument_that_makes_no_difference_still_gets_the_reference(judge, axis, score):
+    unshifted = """
+        def softmax(logits, axis=-1):
+            return np.exp(logits) / np.exp(logits).sum(axis=axis, keepdims=True)
     """
-    for other in ("", "def vocabulary(text): return 0", "def vocabulary(text): return 1 / 0"):
-        texts = {
-            COUNTING: with_code(COUNTING, other),
-            PROBABILITIES: with_code(PROBABILITIES, tiring),
-        }
-        learner = judge.grade(submission(**texts), [COUNTING, PROBABILITIES])
-        assert by_name(learner)["normalize"].score == 0
+    caller = f"""
+        def gradient(logits, counts):
+            expected = softmax(logits, axis={axis}) * counts.sum(axis=1, keepdims=True)
+            return (expected - counts) / counts.sum()
+    """
+    texts = {SOFTMAX: with_code(SOFTMAX, unshifted), DESCENT: with_code(DESCENT, caller)}
+    [result] = judge.grade(KIT.as_submission(**texts), [KIT.exercise("gradient")]).exercises
+    assert result.score == score
+
+
+def test_a_stand_in_has_the_methods_of_a_cached_function(judge):
+    code = """
+        import functools
+        @functools.cache
+        def normalize(row):
+            return {}
+        def conditional_probability(table, context, symbol):
+            normalize.cache_clear()
+            return normalize(table[context]).get(symbol, 0.0) if context in table else 0.0
+    """
+    work = KIT.as_submission(**{PROBABILITIES: with_code(PROBABILITIES, code)})
+    result = by_name(judge.grade(work, [PROBABILITIES]))["conditional_probability"]
+    assert (result.score, result.assuming) == (10, ["normalize"])

@@ -167,6 +167,18 @@ def test_a_listing_keeps_line_numbers_and_finds_a_helper_in_another_cell():
     assert (helper.place, helper.suspect, len(helper.lines)) == ("one.ipynb, cell 1", 2, 2)
 
 
+@pytest.mark.parametrize(
+    "middle",
+    ["# a comment", "    b = '''a\nb'''", "    b = [\n1,\n]", "    b = 1 + \\\n2", "    b = ("],
+)
+def test_a_listing_goes_on_past_a_line_at_the_margin_and_no_further(middle):
+    function = f"def f(a):\n{middle}\n    return a"
+    source = Source("one.py", (Cell(f"{function}\n\n# Next\ndef g():\n    pass"),))
+    work = Submission(id="a", modules={"one": source})
+    [own] = listings(learner("a", exercise("wrong", 0)), work)["one.f"]
+    assert "\n".join(text for _, text in own.lines) == function
+
+
 def test_a_reason_that_needs_the_whole_class_reaches_the_page_and_leaves_it(tmp_path):
     one, page = learner("a", exercise("passed", 10)), tmp_path / "instructor/a.html"
     dossier = Dossier(one, Submission(id="a"), [], [], {})

@@ -1,7 +1,10 @@
 """The encoding, the comparison and the loader, on generated input."""
 
 import math
+from array import array
+from collections import UserList, deque
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 import pytest
@@ -38,6 +41,11 @@ def test_a_huge_integer_arrives_wherever_it_stands(huge):
     assert decode(encode(value)) == {huge: [huge, [huge, 1]], ("a", 1): {"b": huge}}
 
 
+@pytest.mark.parametrize("kind", [tuple, deque, UserList, partial(array, "d"), np.array])
+def test_any_sequence_will_do_for_a_list(kind):
+    assert first_difference([0.5, 1.0], decode(encode(kind([0.5, 1.0]))), EXACT) is None
+
+
 def test_broken_text_costs_no_other_part_of_a_value():
     broken = Opaque("broken text", ascii("\ud800"))
     assert decode(encode({"\ud800": ["é", "\ud800"]})) == {broken: ["é", broken]}
@@ -47,14 +55,14 @@ shapes = array_shapes(min_dims=0, min_side=0, max_side=3)
 
 
 @given(arrays(st.sampled_from([bool, int, "f4", float, "U2"]), shapes), st.booleans())
-def test_an_array_is_given_as_it_was_declared_and_as_a_copy(array, is_transposed):
-    array = array.T if is_transposed else array
-    arguments = Arguments(pack((array,), {"again": [array]}))
-    [given], [again] = arguments.args, arguments.kwargs["again"]
-    np.testing.assert_array_equal(given, array, strict=True)
-    assert again is given and given.flags.writeable and given.flags.aligned
-    assert given.flags.c_contiguous == array.flags.c_contiguous
-    assert not np.shares_memory(given, array) and arguments.first_changed() is None
+def test_an_array_is_given_as_it_was_declared_and_as_a_copy(declared, is_transposed):
+    declared = declared.T if is_transposed else declared
+    arguments = Arguments(pack((declared,), {"again": [declared]}))
+    [copy], [again] = arguments.args, arguments.kwargs["again"]
+    np.testing.assert_array_equal(copy, declared, strict=True)
+    assert again is copy and copy.flags.writeable and copy.flags.aligned
+    assert copy.flags.c_contiguous == declared.flags.c_contiguous
+    assert not np.shares_memory(copy, declared) and arguments.first_changed() is None
 
 
 @given(values)
