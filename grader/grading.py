@@ -9,11 +9,15 @@ from msgspec.structs import replace
 
 from grader.diagnose.explain import Explainer, widens_float32
 from grader.diagnose.wording import (
+    ALSO_CALLS,
+    ASSUMES,
     BEGUN,
     NOTHING_TO_SHOW,
+    STILL_FAILS,
+    WAITS,
     WIDENS,
-    about_stand_ins,
     add_notebook_advice,
+    earlier_failures,
     result_of,
 )
 from grader.errors import BadInput, GraderFault, as_fault
@@ -223,12 +227,15 @@ class _Grading:
         if chosen is assumed:
             used = used or assumed.replaced  # they were called while it loaded
             assumed.result.assuming = [one.name for one in used]
+        statuses = {one: self.marked(one).result.status for one in used}
+        which = earlier_failures(statuses, exercise.lesson)
         if chosen is assumed or (used and not self.kit.has_reference):
-            statuses = {one: self.marked(one).result.status for one in used}
-            chosen.preface = about_stand_ins(statuses, exercise.lesson, waits=chosen is own)
+            chosen.preface = (WAITS if chosen is own else ASSUMES).format(which)
             chosen.result.caused_by = None if chosen.result.status == "passed" else used[0].name
             if chosen.result.status != "ungraded":  # a worker with references is never quoted
                 chosen.result.message = chosen.preface
+        if used and self.kit.has_reference and chosen.result.status in ("wrong", "error"):
+            chosen.postscript = ALSO_CALLS.format(which) if chosen is own else STILL_FAILS
         return chosen
 
     def _with_stand_ins(self, exercise: Exercise, seconds: float) -> Marked | None:

@@ -20,7 +20,7 @@ if sys.platform == "win32":
 
 
 def show(lines: Iterable[Line]) -> None:
-    print("\n".join(map(_painted, lines)), flush=True)
+    print("".join(f"{_painted(line)}\n" for line in lines), end="", flush=True)
 
 
 def say(text: str) -> None:

@@ -33,11 +33,10 @@ from grader.runtime.messages import InFloat32, Lines, ShowValues, Spot
 from grader.runtime.wire import encode
 
 IN_A_CELL = re.compile(r"(.*), cell (\d{1,6})")
-KEPT_STATE = Mistake(
-    "kept-state",
-    "On its own, this call gave the right result. Look for something that lasts from one call to "
-    "the next, such as a global variable or a default argument like {}, or for stray randomness.",
-    None,
+KEPT_STATE = "kept-state"
+LASTS = (
+    "Look for something that lasts from one call to the next, such as a global variable or a "
+    "default argument like {}, or for stray randomness."
 )
 EITHER = "Lines {0} and {1} do not fit together: a small change to either one would mend it."
 WITH_OURS = "It passes when it calls the reference's {0} in place of yours."
@@ -79,6 +78,8 @@ class Explainer:
                 self._suspect_a_callee(result, run)
         elif hidden and not hidden.stopped:  # more public cases of that check may fail too
             self._explain(result, more_cases(run, hidden.index))
+        if marked.postscript and not (marked.replaced and result.mistake):
+            result.message += f"\n{marked.postscript}"
 
     def _explain(self, result: ExerciseResult, run: Run) -> None:
         if not (failure := run.leading):
@@ -95,8 +96,8 @@ class Explainer:
             result.failure, run.shown = failing_call(failure, call, self.output), failure
         if mistake := name_mistake(run):
             _advise(result, mistake)
-        elif _passes_alone(run, failure, self.new_worker):
-            _advise(result, KEPT_STATE)
+        elif sign := _sign_of_state(run, failure, self.new_worker):
+            _advise(result, Mistake(KEPT_STATE, f"{sign} {LASTS}", None))
             return
         if failure.raised:
             result.suspect = self._suspect(failure.raised.spot)
@@ -162,10 +163,9 @@ class Explainer:
         if any(one.name in body for one in earlier) and self._passes_with(run, earlier):
             suspects = (x for x in self.stand_ins().used(earlier) if self._passes_with(run, [x]))
             if suspect := next(suspects, None):
-                why = Mistake("unsuited-result", UNSUITED.format(suspect.name), None)
-                why = KEPT_STATE if result.mistake == KEPT_STATE.id else why
-                lead = WITH_OURS.format(suspect.name)
-                _advise(result, replace(why, explanation=f"{lead} {why.explanation}"))
+                id, why = "unsuited-result", UNSUITED.format(suspect.name)
+                id, why = (KEPT_STATE, LASTS) if result.mistake == KEPT_STATE else (id, why)
+                _advise(result, Mistake(id, f"{WITH_OURS.format(suspect.name)} {why}", None))
 
     def _passes_with(self, run: Run, replaced: list[Exercise]) -> bool:
         again = self.stand_ins().run(run.exercise, replaced, run.seconds / 3)
@@ -218,6 +218,16 @@ def _advise(result: ExerciseResult, mistake: Mistake) -> None:
     plain = result.message.removesuffix(result.advice).rstrip()
     result.mistake, result.advice = mistake.id, mistake.explanation
     result.message = f"{plain}\n{mistake.explanation}".rstrip()
+
+
+def _sign_of_state(run: Run, failure: Failure, new_worker: Callable[[], Worker]) -> str:
+    if _passes_alone(run, failure, new_worker):
+        return "On its own, this call gave the right result."
+    if failure.case and failure.difference:
+        with suppress(Stopped):
+            first, second = run.call([failure.case] * 2, Allowance(SECONDS))
+            return "The same call gives another result each time." * (first.value != second.value)
+    return ""
 
 
 def _passes_alone(run: Run, failure: Failure, new_worker: Callable[[], Worker]) -> bool:

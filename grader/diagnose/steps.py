@@ -86,6 +86,8 @@ def wrong_part(expected: Any, actual: Any, difference: Difference, tolerance: To
                 return f"Each row is off by {name} that is the same all along it."
     if wrong.all():
         return "Every number in it is wrong, so look at a step that all of them go through."
+    if wrong.size < FEW:  # among so few, one may be right by chance
+        return ""
     for axis, name in ((-1, "row"), (0, "column")) if wrong.ndim == 2 else ():
         if not (lines := wrong.any(axis=axis)).all():
             numbers = [*map(str, np.flatnonzero(lines))]

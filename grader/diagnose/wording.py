@@ -29,6 +29,13 @@ HIDDEN: dict[Status, str] = {
     "ungraded": "Its hidden cases were not run: this submission used up its time.",
 }
 SELDOM = "It passes the public cases and most hidden ones, but fails on a few of those."
+WAITS = "It waits on {}. Your instructor's run will mark it on its own."
+ASSUMES = "Marked with the reference in place of your {}."
+STILL_FAILS = (
+    "It fails even so. If it relies on more than that function's docstring promises, mending that "
+    "may be enough. If not, you will then be shown what goes wrong here."
+)
+ALSO_CALLS = "It also calls your {}. Mend that first, since it may be the cause."
 STATES = {"todo": "not written yet", "missing": "missing", "ungraded": "not graded"}
 WIDENS = (
     "{0} turns float32 into float64. That costs no points, but slows a real model down. Look, "
@@ -81,14 +88,11 @@ def result_of(public: Run, hidden: Run | None, absent: Collection[str]) -> Exerc
     return result
 
 
-def about_stand_ins(used: dict[Exercise, Status], lesson: str, waits: bool) -> str:
+def earlier_failures(used: dict[Exercise, Status], lesson: str) -> str:
     """`used` holds the learner's own status for each earlier exercise that was replaced."""
     names = " and ".join(x.name + f" in {x.lesson}" * (x.lesson != lesson) for x in used)
     states = {STATES.get(status, "failing") for status in used.values()}
-    which = f"which {'is' if len(used) == 1 else 'are'} {' or '.join(sorted(states))}"
-    if waits:
-        return f"It waits on {names}, {which}. Your instructor's run will mark it on its own."
-    return f"Marked with the reference in place of your {names}, {which}."
+    return f"{names}, which {'is' if len(used) == 1 else 'are'} {' or '.join(sorted(states))}"
 
 
 def add_notebook_advice(result: ExerciseResult, notebook: Source) -> None:

@@ -217,7 +217,8 @@ class Marked:
     replaced: list[Exercise] = field(default_factory=list)
     """The stand-ins of these runs, if they had any."""
     preface: str = ""
-    """What the message says of them."""
+    postscript: str = ""
+    """What the message says of earlier work that fails, before and after its explanation."""
 
 
 def examine(

@@ -124,5 +124,7 @@ class BrowserWorker:
             return
         if runner.has_rung:
             self._start.stopped[self._statement] = STATEMENT_STOPPED["slow"]
+        if message.place and message.is_out_of_memory:
+            self._start.stopped[message.place] = STATEMENT_STOPPED["memory"]
         self._statement, runner.has_rung = message.place or "", False
         runner.set_alarm(self._statement, runner.limits.scratch_seconds * bool(message.place))

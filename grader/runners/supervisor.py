@@ -126,6 +126,9 @@ class SupervisedWorker:
             if isinstance(reply, Note):
                 self._note(reply)
             elif isinstance(reply, Running) and isinstance(request, Load):
+                if reply.is_out_of_memory:
+                    self._statement = reply
+                    raise Stopped("memory")
                 if in_statement:
                     self._finished.add(self._statement.place)
                 self._statement, in_statement = reply, 0.0

@@ -100,6 +100,8 @@ class Loading:
             try:
                 self._execute(statement, statement.code, file)
             except BaseException as error:
+                if isinstance(error, MemoryError) and is_timed:
+                    self.program.tell(Running(clip(self.source.path), place, True))
                 if isinstance(error, NameError) and self.too_early is not None:
                     self.too_early.append((statement, file, place))
                 else:

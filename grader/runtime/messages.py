@@ -160,6 +160,8 @@ class Running(Struct, tag=True):
 
     file: Text = ""
     place: Text | None = None
+    is_out_of_memory: bool = False
+    """What it has built may fill the process, so loading must begin again without it."""
 
 
 class Note(Struct, tag=True):

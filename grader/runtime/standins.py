@@ -41,7 +41,7 @@ def _in_its_terms(
 ) -> Any:
     if isinstance(own, FunctionType) and not _takes(reference, len(args), *kwargs):
         args, kwargs = _without_extras(own, reference, args, kwargs), {}
-    if args and isinstance(args[0], np.ndarray) and args[0].ndim and _takes_a_number(reference):
+    if args and _takes_a_number(reference) and np.ndim(args[0]):
         return np.vectorize(reference, otypes=[float])(*args, **kwargs)
     return reference(*args, **kwargs)
 
@@ -108,14 +108,23 @@ def _without_extras(
     own: Function, reference: Function, args: tuple[Any, ...], kwargs: dict[str, Any]
 ) -> tuple[Any, ...]:
     """Renamed parameters go by position, and extra ones must make no difference to the result."""
-    bound = _signature(own).bind(*args, **kwargs)
+    given = _bound(own, args, kwargs)
+    plain = given.args[: len(_signature(reference).parameters)]
+    pairs = zip(given.arguments.values(), _bound(own, plain, {}).arguments.values())
+    as_usual = all(
+        one is usual or (type(one) is type(usual) and one == usual) for one, usual in pairs
+    )
+    if not as_usual and _result(own, args, kwargs) != _result(own, plain, {}):
+        raise TypeError("the reference cannot take this call")
+    return plain
+
+
+def _bound(
+    function: Function, args: Iterable[Any], kwargs: dict[str, Any]
+) -> inspect.BoundArguments:
+    bound = _signature(function).bind(*args, **kwargs)
     bound.apply_defaults()
-    wanted = len(_signature(reference).parameters)
-    values = list(bound.arguments.values())
-    extras = list(zip(values, _signature(own).parameters.values()))[wanted:]
-    same = all(type(value) is type(one.default) and value == one.default for value, one in extras)
-    same = same or _result(own, args, kwargs) == _result(own, values[:wanted], {})
-    return tuple(values[:wanted]) if same else tuple(values)
+    return bound
 
 
 def _result(function: Function, args: Iterable[Any], kwargs: dict[str, Any]) -> bytes:

@@ -4,7 +4,7 @@ import textwrap
 from dataclasses import replace
 
 import pytest
-from support import COUNTING, KIT, PROBABILITIES, by_name, submission, with_code
+from support import COUNTING, KIT, PROBABILITIES, by_name, linux_only, submission, with_code
 
 from grader.runners.base import Limits
 
@@ -82,3 +82,32 @@ def test_a_memo_in_an_earlier_exercise_is_named_where_only_its_caller_fails(judg
         "conditional_probability"
     ]
     assert result.mistake == "kept-state" and "reference's normalize" in result.message
+
+
+def test_state_that_scratch_code_began_is_still_named(judge):
+    code = """
+        COUNTS = {}
+        def count_symbols(text):
+            for symbol in text:
+                COUNTS[symbol] = COUNTS.get(symbol, 0) + 1
+            return COUNTS
+        print(count_symbols("the cat"))
+    """
+    learner = judge.grade(submission(**{COUNTING: textwrap.dedent(code)}), [COUNTING])
+    assert by_name(learner)["count_symbols"].mistake == "kept-state"
+
+
+@linux_only
+def test_scratch_code_that_fills_the_memory_bit_by_bit_leaves_none_of_it_behind(judge):
+    code = """
+        rows = []
+        for _ in range(10_000):
+            rows.append([0.0] * 10_000)
+        def vocabulary(text):
+            room = bytearray(50_000_000)
+            return sorted(set(text))
+    """
+    work = submission(**{COUNTING: textwrap.dedent(code)})
+    [lesson] = replace(judge, seed=None).grade(work, [KIT.exercise("vocabulary")]).lessons
+    assert lesson.score == 10
+    assert lesson.notes == [f"{COUNTING}.py, line 3 was skipped, because it used too much memory."]

@@ -293,6 +293,7 @@ def test_an_extra_argument_that_makes_no_difference_still_gets_the_reference(jud
     texts = {SOFTMAX: with_code(SOFTMAX, unshifted), DESCENT: with_code(DESCENT, caller)}
     [result] = judge.grade(KIT.as_submission(**texts), [KIT.exercise("gradient")]).exercises
     assert result.score == score
+    assert score or "softmax in ex10_softmax, which is failing" in result.message
 
 
 def test_a_stand_in_has_the_methods_of_a_cached_function(judge):
@@ -308,3 +309,26 @@ def test_a_stand_in_has_the_methods_of_a_cached_function(judge):
     work = KIT.as_submission(**{PROBABILITIES: with_code(PROBABILITIES, code)})
     result = by_name(judge.grade(work, [PROBABILITIES]))["conditional_probability"]
     assert (result.score, result.assuming) == (10, ["normalize"])
+
+
+@pytest.mark.parametrize(
+    ("decorator", "call"),
+    [
+        ("np.vectorize", "surprise(ps, base).mean()"),
+        ("quietly", "np.mean([surprise(p, base, loud=0) for p in ps])"),
+    ],
+)
+def test_a_stand_in_takes_what_the_learners_decorator_takes(judge, decorator, call):
+    code = f"""
+        import functools, numpy as np
+        def quietly(function):
+            return functools.wraps(function)(lambda *args, loud=1: function(*args))
+        @{decorator}
+        def surprise(p, base=2):
+            return math.log(p, base) if p else math.inf
+        def cross_entropy(ps, base=2):
+            return {call}
+    """
+    exercise = KIT.exercise("cross_entropy")
+    work = KIT.as_submission(**{exercise.lesson: with_code(exercise.lesson, code)})
+    assert judge.grade(work, [exercise]).score == 10
