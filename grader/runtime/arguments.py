@@ -85,7 +85,7 @@ class Arguments:
         args, kwargs = pickle.loads(packed)
         self.args, self.kwargs, self._mutable = [*args], kwargs, []
         for position, value in enumerate((*args, *kwargs.values())):
-            if type(value) is Built:
+            if type(value) is Built:  # rare, so the others are not searched for one beforehand
                 self.args = [*map(_built, self.args)]
                 self.kwargs = {name: _built(one) for name, one in self.kwargs.items()}
             elif type(value) not in IMMUTABLE:

@@ -83,7 +83,7 @@ class KeptState(Struct, tag=True):
 
 
 Probe = StopLoops | TryEdits | Follow | ShowValues | InFloat32 | KeptState
-"""A way to run a call that serves only to explain it."""
+"""A way to look into a call. What it gives is never marked."""
 
 
 class Call(Struct, tag=True):

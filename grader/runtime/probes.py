@@ -1,4 +1,4 @@
-"""Ways to run a call that serve only to explain it. Each gives the bytes of the outcome's value."""
+"""Ways to look into a call. Each gives the bytes of the outcome's value."""
 
 import ast
 import reprlib
