@@ -12,12 +12,13 @@ from grader.diagnose.wording import (
     ALSO_CALLS,
     ASSUMES,
     BEGUN,
+    CALLS_LATER,
     NOTHING_TO_SHOW,
     STILL_FAILS,
     WAITS,
     WIDENS,
     add_notebook_advice,
-    earlier_failures,
+    failing_ones,
     result_of,
 )
 from grader.errors import BadInput, GraderFault, as_fault
@@ -228,7 +229,7 @@ class _Grading:
             used = used or assumed.replaced  # they were called while it loaded
             assumed.result.assuming = [one.name for one in used]
         statuses = {one: self.marked(one).result.status for one in used}
-        which = earlier_failures(statuses, exercise.lesson)
+        which = failing_ones(statuses, exercise.lesson)
         if chosen is assumed or (used and not self.kit.has_reference):
             chosen.preface = (WAITS if chosen is own else ASSUMES).format(which)
             chosen.result.caused_by = None if chosen.result.status == "passed" else used[0].name
@@ -292,10 +293,17 @@ class _Grading:
             notes.append(WIDENS.format(widening.name))
         return lesson_result(id, file, own, notes)
 
+    def _about_later_ones(self, exercise: Exercise) -> str:
+        """A later exercise has no stand-in, since its reference could give this one away."""
+        statuses = {x: self.marked(x).result.status for x in self.dependencies.later(exercise)}
+        failing = {x: status for x, status in statuses.items() if status not in NOTHING_TO_SHOW}
+        return CALLS_LATER.format(failing_ones(failing, exercise.lesson)) if failing else ""
+
     def explain(self, exercise: Exercise) -> None:
         marked = self._marked[exercise]
         try:
             if marked.public and marked.result.status not in NOTHING_TO_SHOW:
+                marked.postscript = marked.postscript or self._about_later_ones(exercise)
                 self.explainer.explain(marked, marked.public)
         except Exception as error:  # the plain verdict stands, and the tests fail on this warning
             what = f"{EXPLAINING_FAILED} {exercise.name} ({type(error).__name__}) changed no mark."

@@ -164,7 +164,7 @@ class Marking:
             counting = [x for x in attempts if x in used or any(y.id in lessons for y in x.marks)]
             counting = counting or attempts[-1:]
             submission.notes.append(
-                f"Of {len(attempts)} attempts, the latest that holds each lesson counts."
+                f"Of {len(attempts)} attempts, each lesson is taken from the latest that holds it."
             )
         if lessons:
             names = ", ".join(lessons)

@@ -156,11 +156,9 @@ def _charge_for_lateness(stages: list[Stage]) -> None:
         best: tuple[int, str] | None = None
         late, work, unknown = Lateness(), None, ""
         for stage in (one for one in stages if id in one.work):
+            # What is sent again is no later than it was.
             if stage.work[id] != work or stage.late.days <= late.days:
-                late, work = (
-                    stage.late,
-                    stage.work[id],
-                )  # what is sent again is no later than it was
+                late, work = stage.late, stage.work[id]
             lesson = stage.result.lessons[place]
             if (before := lesson.score) is None:
                 unknown = stage.attempt
@@ -168,10 +166,8 @@ def _charge_for_lateness(stages: list[Stage]) -> None:
                 continue
             after, why = late.charge(before), late.why
             if late.percent and best and best[0] > after:
-                after, why = (
-                    best[0],
-                    f"this work is late, so attempt {best[1]} counts: it earns more",
-                )
+                why = f"the work shown here earns {after}, with {late.why}. Your mark from "
+                after, why = best[0], f"{why}attempt {best[1]} is higher, so it stands"
             else:
                 best = after, stage.attempt
             if after != before:

@@ -23,6 +23,7 @@ from grader.diagnose.wording import (
     why_none,
 )
 from grader.judge.earlier import Dependencies, StandInWorker
+from grader.judge.lookalikes import by_place
 from grader.judge.run import Failure, Marked, Run, examine
 from grader.kit.base import Check
 from grader.kit.declare import UNPUBLISHED, Case, Exercise, Mistake
@@ -38,11 +39,19 @@ LASTS = (
     "Look for something that lasts from one call to the next, such as a global variable or a "
     "default argument like {}, or for stray randomness."
 )
+SECOND_TIME = (
+    "This call is right the first time, and wrong when it is made again. If you keep results in a "
+    "memo or a cache, look for code that changes what is kept there."
+)
+AFTER_A_LOOKALIKE = (
+    "On its own this call is right. It is wrong after a call that differs only in {0}. If you "
+    "keep results in a memo, its key must tell two such calls apart."
+)
 EITHER = "Lines {0} and {1} do not fit together: a small change to either one would mend it."
 WITH_OURS = "It passes when it calls the reference's {0} in place of yours."
 UNSUITED = (
-    "Your {0} passes its own checks, so look at what they leave open, such as a list where an "
-    "array is needed."
+    "Your {0} passes its own checks, so look at what they leave open, such as the type of its "
+    "result, or an input that its docstring does not cover."
 )
 
 
@@ -94,6 +103,9 @@ class Explainer:
         if failure.case:
             call = call_text(run.kit, run.exercise, failure.index, failure.case)
             result.failure, run.shown = failing_call(failure, call, self.output), failure
+        if failure.after:
+            _advise(result, Mistake(KEPT_STATE, _after_what(run, failure), None))
+            return
         if mistake := name_mistake(run):
             _advise(result, mistake)
         elif sign := _sign_of_state(run, failure, self.new_worker):
@@ -164,7 +176,7 @@ class Explainer:
             suspects = (x for x in self.stand_ins().used(earlier) if self._passes_with(run, [x]))
             if suspect := next(suspects, None):
                 id, why = "unsuited-result", UNSUITED.format(suspect.name)
-                id, why = (KEPT_STATE, LASTS) if result.mistake == KEPT_STATE else (id, why)
+                id, why = (KEPT_STATE, result.advice) if result.mistake == KEPT_STATE else (id, why)
                 _advise(result, Mistake(id, f"{WITH_OURS.format(suspect.name)} {why}", None))
 
     def _passes_with(self, run: Run, replaced: list[Exercise]) -> bool:
@@ -218,6 +230,17 @@ def _advise(result: ExerciseResult, mistake: Mistake) -> None:
     plain = result.message.removesuffix(result.advice).rstrip()
     result.mistake, result.advice = mistake.id, mistake.explanation
     result.message = f"{plain}\n{mistake.explanation}".rstrip()
+
+
+def _after_what(run: Run, failure: Failure) -> str:
+    assert failure.case and failure.after
+    own = by_place(failure.case)
+    names: dict[int | str, str] = dict(enumerate(run.kit.parameters(run.exercise)))
+    for place, value in by_place(failure.after).items():
+        if value is not own[place]:
+            was = "" if (text := brief(value)).endswith("...") else f", which was {text}"
+            return AFTER_A_LOOKALIKE.format(f"{names.get(place, place)}{was}")
+    return SECOND_TIME
 
 
 def _sign_of_state(run: Run, failure: Failure, new_worker: Callable[[], Worker]) -> str:

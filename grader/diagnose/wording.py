@@ -36,6 +36,7 @@ STILL_FAILS = (
     "may be enough. If not, you will then be shown what goes wrong here."
 )
 ALSO_CALLS = "It also calls your {}. Mend that first, since it may be the cause."
+CALLS_LATER = "It calls your {} too, so the cause may lie there."
 STATES = {"todo": "not written yet", "missing": "missing", "ungraded": "not graded"}
 WIDENS = (
     "{0} turns float32 into float64. That costs no points, but slows a real model down. Look, "
@@ -43,6 +44,7 @@ WIDENS = (
     "for an array of whole numbers, or for a new array that is given no dtype."
 )
 ROUNDING = Tolerance("only to recognise a value", relative=1e-9)
+SUMMED_UP = "This example compares figures that are taken from your result, and shows only those. "
 NO_RETURN = "It returned None. Does every path through it end in a return?"
 ONLY_PRINTED = "It printed something but returned None. Return the answer instead."
 RETURNED_NONE = (NO_RETURN, ONLY_PRINTED)
@@ -88,8 +90,8 @@ def result_of(public: Run, hidden: Run | None, absent: Collection[str]) -> Exerc
     return result
 
 
-def earlier_failures(used: dict[Exercise, Status], lesson: str) -> str:
-    """`used` holds the learner's own status for each earlier exercise that was replaced."""
+def failing_ones(used: dict[Exercise, Status], lesson: str) -> str:
+    """`used` holds the learner's own status for each exercise that this one calls."""
     names = " and ".join(x.name + f" in {x.lesson}" * (x.lesson != lesson) for x in used)
     states = {STATES.get(status, "failing") for status in used.values()}
     return f"{names}, which {'is' if len(used) == 1 else 'are'} {' or '.join(sorted(states))}"
@@ -124,7 +126,8 @@ def verdict(failure: Failure, run: Run, absent: Collection[str]) -> tuple[Status
     if failure.difference is None:
         return "wrong", f"It returned {_kind(failure.actual)}, not of the form in the docstring."
     almost = " It is right to about six digits, and no further." * (failure.title == PRECISION)
-    return "wrong", _differs(failure.difference) + almost
+    summed_up = SUMMED_UP * bool(failure.case and failure.case.view)
+    return "wrong", summed_up + _differs(failure.difference) + almost
 
 
 def why_none(body: str) -> str | None:

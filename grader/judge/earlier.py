@@ -10,6 +10,7 @@ from grader.runners.base import Worker
 from grader.runtime.source import Outline
 from grader.submission import Submission
 
+CALLS = re.compile(r"(?<![\w.])(\w+)\(")
 DEFINES = re.compile(r"def +(\w+)")
 
 
@@ -38,6 +39,12 @@ class Dependencies:
             for one in list(order)[: order[exercise]]
             if one.lesson in used and any(one.name in text for text in texts)
         ]
+
+    def later(self, exercise: Exercise) -> list[Exercise]:
+        """The exercises after this one in its lesson that its function calls by name."""
+        body = self.outlines[exercise.lesson].bodies.get(exercise.name, "")
+        exercises, called = self._kit.lesson(exercise.lesson).exercises, CALLS.findall(body)
+        return [one for one in exercises[exercises.index(exercise) + 1 :] if one.name in called]
 
     def _lessons_used(self, name: str) -> list[str]:
         if name not in self._direct and (outline := self.outlines.get(name)):

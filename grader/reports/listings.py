@@ -13,6 +13,7 @@ MOST_LINES = 60
 MOST_COLUMNS = 300
 MOST_CHARACTERS = 50_000  # of a function, that are searched for its end
 AROUND = 5  # lines, where the suspect one is outside the exercise's function
+DECORATORS = re.compile(r"(?:^@.*\n)+\Z", re.MULTILINE)
 LONG_DOCSTRING = re.compile(r'[^"]*:\n\s*r?"""[^\n"]*(\n(?s:.*?))"""[ \t]*$', re.MULTILINE)
 
 
@@ -66,7 +67,9 @@ def _last_definition(name: str, source: Source) -> tuple[Cell, list[int]] | None
             if docstring := LONG_DOCSTRING.match(text):
                 opening = text.count("\n", 0, docstring.start(1))
                 del numbers[opening + 1 : opening + docstring[1].count("\n")]
-            return cell, numbers
+            decorators = DECORATORS.search(cell.text, max(0, start - MOST_COLUMNS), start)
+            above = decorators[0].count("\n") if decorators else 0
+            return cell, [*range(first - above, first), *numbers]
     return None
 
 

@@ -34,11 +34,10 @@ class Program:
         self.loading = False
         self.used: set[str] = set()
         self.lines: dict[str, list[str]] = {}
-        self.overwritten: dict[tuple[str, str], Lost] = {}
         self._loaded: dict[str, ModuleType] = {}
         self._modes: dict[str, tuple[Modes, Modes]] = {}
         """By file, from before and after it ran."""
-        self._states: list[State] = []
+        self._states: dict[str, State] = {}
         self._sources = {source.path: source for source in start.modules.values()}
         self._lesson_files = {one.path for id, one in start.modules.items() if id in start.lessons}
         self._written: set[str] = set()
@@ -64,15 +63,16 @@ class Program:
 
     def function(self, lesson: str, name: str) -> Any:
         """What a lesson that has been loaded defines under this name, or None."""
-        file = self.start.modules[lesson].path
-        return self.overwritten.get((file, name), vars(self._loaded[file]).get(name))
+        return vars(self._loaded[self.start.modules[lesson].path]).get(name)
 
     def call(self, call: Call) -> list[Outcome]:
+        file = self.start.modules[call.module].path
         if isinstance(call.probe, KeptState):
-            return [Outcome(encode(any(map(State.may_have_changed, self._states))))]
+            states = self._states.values() if call.probe.anywhere else [self._states[file]]
+            return [Outcome(encode(any(map(State.may_have_changed, states))))]
         self.used.clear()
         function = self.function(call.module, call.function)
-        _, modes = self._modes[self.start.modules[call.module].path]
+        _, modes = self._modes[file]
         output = self.start.output
         return run_cases(function, call.cases, self.find_line, output, call.probe, modes, False)
 
@@ -118,7 +118,7 @@ class Program:
             before = Modes.now()
             Loading(self, source, vars(module)).run()
             self._modes[file] = before, Modes.now()
-            self._states.append(State(module))
+            self._states[file] = State(module)
             if name in LIBRARIES:  # a stray random.py must not cost the real one
                 vars(module).setdefault("__getattr__", partial(_from_library, name))
         elif (modes := self._modes.get(file)) and modes[0] != modes[1]:  # as if it ran again

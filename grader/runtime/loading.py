@@ -49,7 +49,6 @@ class Loading:
         self.too_early: list[tuple[Statement, str, str]] | None = [] if source.is_notebook else None
 
     def run(self) -> None:
-        path = self.source.path
         self._place_stand_ins(self.own)
         for file, text in self._cells():
             lines = self.program.lines[file] = split_lines(text)
@@ -65,9 +64,11 @@ class Loading:
             message = f"{place}: {name} is defined more than once. This one counts."
             self._note(message, bears_on_marks=True)
         for name, place in self.overwritten_at.items():
-            message = f"{place} gives the name {name} to something else, so the function is gone."
-            self.program.overwritten[path, name] = Lost(Raised("unusable", message=clip(message)))
-            self.namespace[name] = self.answers[name]  # its callers are not at fault
+            self.namespace[name] = self.answers[name]
+            self._note(
+                f"{place} gives the name {name} to something else. The function was graded, but "
+                "your own code cannot call it after that line, so choose another name there."
+            )
 
     def _cells(self) -> Iterator[tuple[str, str]]:
         """The name and the text of each."""

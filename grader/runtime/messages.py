@@ -81,6 +81,9 @@ class InFloat32(Struct, tag=True):
 class KeptState(Struct, tag=True):
     """Call nothing. The value says whether earlier calls may have left something behind."""
 
+    anywhere: bool
+    """Whether to look at every module, and not only at what this one's functions reach."""
+
 
 Probe = StopLoops | TryEdits | Follow | ShowValues | InFloat32 | KeptState
 """A way to look into a call. What it gives is never marked."""

@@ -100,6 +100,13 @@ def test_no_late_attempt_lowers_a_mark(course):
     assert scores == sorted(scores)
 
 
+def test_a_learner_is_told_what_the_late_work_earned_where_an_earlier_mark_stands(course):
+    course.settings(LATE)
+    [adjustment] = course.blackboard((ON_TIME, 28), (THREE_DAYS, 30)).adjustments
+    assert "the work shown here earns 21, with 30% off for 3 days late" in adjustment.reason
+    assert adjustment.after == 28 and adjustment.reason.endswith("is higher, so it stands")
+
+
 def test_a_time_with_a_zone_is_read_on_the_courses_clock(course):
     facts = "s{0}:\n  :submitters:\n  - :sid: s{0}\n  :created_at: 2027-01-16 0{0}:30:00.0 Z\n"
     files = {f"s{hour}/{PROBABILITIES}.py": WORK[30] for hour in (5, 6)}

@@ -107,3 +107,13 @@ def test_a_change_through_a_shallow_copy_is_told_apart(judge, change, is_inner):
     message = result_of(judge, "conditional_probability", code).message
     assert ("something inside its first argument" in message) == is_inner
     assert ("work on a copy" in message) != is_inner
+
+
+def test_figures_that_are_taken_from_a_result_are_not_passed_off_as_the_result(judge):
+    code = """
+        def count_ngrams(text, length, right=count_ngrams):
+            return {} if text.startswith("the ") else right(text, length)
+    """
+    result = result_of(judge, "count_ngrams", code)
+    assert "steps counted" in result.failure.expected
+    assert result.message.startswith("This example compares figures that are taken from")

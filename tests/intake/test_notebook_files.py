@@ -65,6 +65,10 @@ FULL_MARKS = {
         notebook(*REST, "def vocabulary(t):\n    return sorted(set(t))[:max]", "max = 999"),
         "",
     ),
+    "its-name-used-as-a-variable": (
+        notebook(*REST, VOCABULARY, "vocabulary = vocabulary('abc')"),
+        "cell 5, line 1 gives the name vocabulary to something else",
+    ),
     "a-pasted-call": (
         notebook(*REST, VOCABULARY, "from grader import arguments\nvocabulary(*arguments(1))"),
         "pasted from a report",
@@ -123,7 +127,6 @@ def test_fifty_megabytes_of_outputs_change_nothing(graded):
         ([STUB, ("markdown", f"```python\n{VOCABULARY}\n```")], "cell 5 is text"),
         ([("raw", VOCABULARY)], "cell 4 is text"),
         ([f"%%writefile x.py\n{VOCABULARY}"], "cell 4 is a %%writefile cell"),
-        ([VOCABULARY, "vocabulary = vocabulary('abc')"], "cell 5, line 1"),
         (["vocabulary = sorted", "vocabulary = vocabulary('abc')"], "not a function"),
         (["def vocabulary(text):\n    return tidy(text)"], "Restart the kernel"),
     ],

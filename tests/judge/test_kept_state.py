@@ -4,8 +4,9 @@ import textwrap
 from dataclasses import replace
 
 import pytest
-from support import COUNTING, KIT, PROBABILITIES, by_name, linux_only, submission, with_code
+from support import COUNTING, GREEDY, KIT, PROBABILITIES, by_name, linux_only, submission, with_code
 
+from grader.judge.run import IN_TURN
 from grader.runners.base import Limits
 
 # Each gives `spoil()` and `is_spoilt()` a place to keep something.
@@ -68,22 +69,6 @@ def test_a_failure_is_not_run_again_where_nothing_was_kept(judge, monkeypatch):
     assert (by_name(learner)["normalize"].status, started) == ("wrong", [1])
 
 
-def test_a_memo_in_an_earlier_exercise_is_named_where_only_its_caller_fails(judge):
-    code = """
-        KEPT = {}
-        def normalize(row):
-            shares = {symbol: count / sum(row.values()) for symbol, count in row.items()}
-            return KEPT.setdefault(tuple(row), shares)
-        def conditional_probability(table, context, symbol):
-            return normalize(table[context]).get(symbol, 0.0) if context in table else 0.0
-    """
-    work = submission(**{PROBABILITIES: with_code(PROBABILITIES, code)})
-    result = by_name(replace(judge, seed=77).grade(work, [PROBABILITIES]))[
-        "conditional_probability"
-    ]
-    assert result.mistake == "kept-state" and "reference's normalize" in result.message
-
-
 def test_state_that_scratch_code_began_is_still_named(judge):
     code = """
         COUNTS = {}
@@ -111,3 +96,104 @@ def test_scratch_code_that_fills_the_memory_bit_by_bit_leaves_none_of_it_behind(
     [lesson] = replace(judge, seed=None).grade(work, [KIT.exercise("vocabulary")]).lessons
     assert lesson.score == 10
     assert lesson.notes == [f"{COUNTING}.py, line 3 was skipped, because it used too much memory."]
+
+
+MEMO = """
+import copy, functools, numpy
+def frozen(value):
+    if isinstance(value, numpy.ndarray):
+        return value.shape, value.tobytes()
+    if isinstance(value, dict | list | tuple):
+        return tuple(map(frozen, value.items() if isinstance(value, dict) else value))
+    return value if callable(value) else repr(value)
+def memo(function, key):
+    kept = {{}}
+    def remembering(*args, **kwargs):
+        if (found := frozen(key(*args, **kwargs))) not in kept:
+            kept[found] = copy.deepcopy(function(*args, **kwargs))
+        return copy.deepcopy(kept[found])
+    return remembering
+{name} = memo({name}, lambda {key})
+"""
+CARELESS = [
+    ("most_likely", "row: [*row]", "row, which was {"),
+    ("greedy_cycle", "table, start: table", "start, which was '"),
+    ("greedy_generate", "table, start, n: ([*table], start, n)", "table"),
+    ("unseen_steps", "table, length, text: (length, text)", "table"),
+    ("cross_entropy", "probabilities, base=2: probabilities", "base, which was "),
+    ("factored_logits", "embeddings, unembedding, id: (embeddings, id)", "unembedding"),
+    ("embed_tokens", "*args, start=0: args", "start, which was "),
+]
+
+
+def with_memo(name, key):
+    lesson = KIT.exercise(name).lesson
+    return KIT.as_submission(**{lesson: with_code(lesson, MEMO.format(name=name, key=key))})
+
+
+@pytest.mark.parametrize(("name", "key", "left_out"), CARELESS)
+def test_a_memo_whose_key_leaves_something_out_is_told_what(judge, name, key, left_out):
+    [result] = judge.grade(with_memo(name, key), [KIT.exercise(name)]).exercises
+    assert result.failed_checks[0] == IN_TURN and 6 <= result.score < 10
+    assert result.mistake == "kept-state" and f"differs only in {left_out}" in result.message
+
+
+def test_a_careless_memo_costs_its_callers_nothing(judge):
+    learner = judge.grade(with_memo("most_likely", "row: [*row]"), [PROBABILITIES, GREEDY])
+    assert [one.name for one in learner.exercises if one.score < 10] == ["most_likely"]
+
+
+@pytest.mark.parametrize("lesson", KIT.ids)
+def test_a_sound_memo_costs_nothing(judge, lesson):
+    names = KIT.exercise_names[lesson]
+    memos = (MEMO.format(name=name, key="*args, **kwargs: (args, kwargs)") for name in names)
+    work = KIT.as_submission(**{lesson: with_code(lesson, "".join(memos))})
+    learner = replace(judge, seed=None).grade(work, [lesson])
+    assert learner.score == learner.max_score
+
+
+def test_changing_what_a_cache_keeps_is_charged_to_the_function_that_does_it(judge):
+    code = """
+        import functools
+        count_ngrams = functools.cache(count_ngrams)
+        def unseen_steps(table, length, text):
+            steps = count_ngrams(text, length)
+            for context, row in table.items():
+                for symbol in row:
+                    steps.get(context, {}).pop(symbol, None)
+            unseen = sum(sum(row.values()) for row in steps.values())
+            steps.clear()
+            return unseen
+    """
+    lesson = KIT.exercise("unseen_steps").lesson
+    learner = judge.grade(KIT.as_submission(**{lesson: with_code(lesson, code)}), [lesson])
+    [result] = (one for one in learner.exercises if one.score < 10)
+    assert (result.name, result.failed_checks[0]) == ("unseen_steps", IN_TURN)
+    assert "right the first time" in result.message
+
+
+@pytest.mark.parametrize("on_a_stranger", ["raise KeyError", "while True: pass"])
+def test_what_a_lookalike_does_that_the_docstring_rules_out_costs_nothing(judge, on_a_stranger):
+    """A side that does not divide the image leaves this function half done."""
+    code = f"""
+        BEGUN, DONE = [], []
+        def cut_tiles(image, side, right=cut_tiles):
+            BEGUN.append(side)
+            try:
+                tiles = right(image, side)
+            except ValueError:
+                {on_a_stranger}
+            DONE.append(side)
+            return tiles if BEGUN == DONE else None
+    """
+    exercise = KIT.exercise("cut_tiles")
+    work = KIT.as_submission(**{exercise.lesson: with_code(exercise.lesson, code)})
+    assert replace(judge, limits=Limits(seconds=0.5)).grade(work, [exercise]).score == 10
+
+
+@pytest.mark.parametrize("scratch", ["most_likely = most_likely({'a': 1})", "del most_likely"])
+def test_a_function_counts_though_scratch_code_takes_its_name(judge, scratch):
+    work = KIT.as_submission(**{PROBABILITIES: with_code(PROBABILITIES, scratch)})
+    learner = judge.grade(work, [PROBABILITIES, GREEDY])
+    assert learner.score == learner.max_score
+    assert "gives the name most_likely to something else" in learner.lessons[0].notes[0]

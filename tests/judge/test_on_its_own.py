@@ -78,9 +78,9 @@ DEFINITIONS = {
     "plain": "def most_likely(counts, n=1): return 0.5",
     "aliased": "def make():\n    k = 0.5\n    return lambda counts, n=1: k\nmost_likely = make()",
     "wrapped": "import numpy\n@numpy.vectorize\ndef most_likely(row): return 0.5",
-    "unparsable": "del most_likely\ndef most_likely(row) return 0.5",
-    "deleted": "del most_likely",
-    "overwritten": "most_likely = 3",
+    "unparsable": "def most_likely(row) return 0.5",
+    "absent": "pass",
+    "not a function": "most_likely = 3",
 }
 
 
@@ -95,7 +95,8 @@ def greedy_through(way):
 )
 @pytest.mark.parametrize("as_notebooks", [False, True])
 def test_it_makes_no_difference_how_it_is_reached(judge, tmp_path, way, definition, as_notebooks):
-    texts = {PROBABILITIES: with_code(PROBABILITIES, ""), GREEDY: greedy_through(way)}
+    without_it = with_code(PROBABILITIES, "").replace("def most_likely(", "def set_aside(")
+    texts = {PROBABILITIES: without_it, GREEDY: greedy_through(way)}
     files = {f"{id}.py": text for id, text in texts.items()}
     files[f"{PROBABILITIES}.py"] += DEFINITIONS[definition]
     if as_notebooks:
@@ -332,3 +333,16 @@ def test_a_stand_in_takes_what_the_learners_decorator_takes(judge, decorator, ca
     exercise = KIT.exercise("cross_entropy")
     work = KIT.as_submission(**{exercise.lesson: with_code(exercise.lesson, code)})
     assert judge.grade(work, [exercise]).score == 10
+
+
+def test_a_later_exercise_that_it_calls_is_named_if_that_fails_too(judge):
+    lesson = KIT.lesson_id("softmax")
+    code = """
+        def softmax(logits):
+            return np.exp(log_softmax(logits))
+        def log_softmax(logits):
+            return logits - np.log(np.exp(logits).sum(axis=-1, keepdims=True))
+    """
+    results = by_name(judge.grade(KIT.as_submission(**{lesson: with_code(lesson, code)}), [lesson]))
+    assert "It calls your log_softmax, which is failing too" in results["softmax"].message
+    assert "It calls your" not in results["log_softmax"].message

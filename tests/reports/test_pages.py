@@ -179,6 +179,14 @@ def test_a_listing_goes_on_past_a_line_at_the_margin_and_no_further(middle):
     assert "\n".join(text for _, text in own.lines) == function
 
 
+def test_a_listing_begins_at_its_own_decorators():
+    function = "@memo\n@functools.lru_cache(maxsize=2)\ndef f(a):\n    return a"
+    source = Source("one.py", (Cell(f"@other\ndef g(): pass\n{function}\n"),))
+    work = Submission(id="a", modules={"one": source})
+    [own] = listings(learner("a", exercise("wrong", 0)), work)["one.f"]
+    assert own.lines == [*enumerate(function.split("\n"), 3)]
+
+
 def test_a_reason_that_needs_the_whole_class_reaches_the_page_and_leaves_it(tmp_path):
     one, page = learner("a", exercise("passed", 10)), tmp_path / "instructor/a.html"
     dossier = Dossier(one, Submission(id="a"), [], [], {})
