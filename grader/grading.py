@@ -11,18 +11,22 @@ from grader.diagnose.explain import Explainer, widens_float32
 from grader.diagnose.wording import (
     ALSO_CALLS,
     ASSUMES,
+    AT_FAULT,
     BEGUN,
     CALLS_LATER,
     NOTHING_TO_SHOW,
     STILL_FAILS,
     WAITS,
     WIDENS,
+    WITH_YOURS,
     add_notebook_advice,
     failing_ones,
+    names_of,
     result_of,
 )
 from grader.errors import BadInput, GraderFault, as_fault
 from grader.judge.earlier import Dependencies, StandInWorker
+from grader.judge.in_turn import checked_in_turn, spoils_itself
 from grader.judge.run import Failure, Marked, Run
 from grader.judge.score import unmarked
 from grader.kit.base import Kit
@@ -140,7 +144,7 @@ class _Grading:
         with suppress(Exception):  # marking meets it again, and reports it
             for exercise in (one for one in exercises if not self._without_running(one)):
                 run = Run(self.kit, exercise, self.public, self._seconds(exercise))
-                failures = self._ahead.setdefault(exercise, run.public_checks()).failures
+                failures = self._ahead.setdefault(exercise, checked_in_turn(run)).failures
                 if any(one.stopped for one in failures.values()):
                     return  # what calls it must be run with less time
                 if not failures:
@@ -187,6 +191,8 @@ class _Grading:
         if marked := self._without_running(exercise):
             return marked
         marked, outline = self._on_its_own(exercise), self.dependencies.outlines[exercise.lesson]
+        if marked.result.status in ("wrong", "error") and self.kit.has_reference:
+            marked = self._if_a_passing_one_is_at_fault(exercise, marked) or marked
         if marked.result.status == "todo" and exercise.name in outline.answered:
             marked.result.message = BEGUN
         return marked
@@ -210,17 +216,14 @@ class _Grading:
         seconds, assumed = self._seconds(exercise), None
         looping = {one for one, marked in self._marked.items() if marked.result.status == "timeout"}
         if looping and not looping.isdisjoint(self.dependencies.earlier(exercise)):
-            assumed = self._with_stand_ins(exercise, seconds)  # or one loop would use up the budget
+            assumed = self._without_failing_ones(exercise)  # or one loop would use up the budget
         is_stuck = assumed and any(one.name in assumed.result.assuming for one in looping)
         own_seconds = min(seconds, SECONDS_IF_STUCK) if is_stuck else seconds
-        run = (
-            self._ahead.get(exercise)
-            or Run(self.kit, exercise, self.public, own_seconds).public_checks()
-        )
-        own = self._judged(run, self.hidden)
+        run = Run(self.kit, exercise, self.public, own_seconds)
+        own = self._judged(self._ahead.get(exercise) or checked_in_turn(run), self.hidden)
         if own.result.status in ("passed", "todo", "missing"):
             return own
-        assumed = assumed or self._with_stand_ins(exercise, seconds)
+        assumed = assumed or self._without_failing_ones(exercise)
         if not assumed:
             return own
         chosen = assumed if self.kit.has_reference and self._is_fairer(assumed, own) else own
@@ -239,14 +242,43 @@ class _Grading:
             chosen.postscript = ALSO_CALLS.format(which) if chosen is own else STILL_FAILS
         return chosen
 
-    def _with_stand_ins(self, exercise: Exercise, seconds: float) -> Marked | None:
-        earlier = self.dependencies.earlier(exercise)
-        if not (failing := [one for one in earlier if self.marked(one).result.status != "passed"]):
+    def _if_a_passing_one_is_at_fault(self, exercise: Exercise, marked: Marked) -> Marked | None:
+        """Its checks may have missed a bug, or left open something that this one relies on."""
+        failing = self._failing(exercise)
+        if not (passing := [x for x in self.dependencies.relied_on(exercise) if x not in failing]):
             return None
-        run = self.stand_ins.run(exercise, failing, seconds)
-        marked = self._judged(run.public_checks(), run.worker)
-        marked.replaced = failing
-        marked.result.assuming = [one.name for one in self.stand_ins.used(failing)]
+        best = self._with_stand_ins(exercise, failing + passing)
+        used = [one for one in passing if one.name in best.result.assuming]
+        if not used or (best.result.score or 0) <= (marked.result.score or 0):
+            return None
+        own = Run(self.kit, exercise, self.public, self._seconds(exercise))
+        failures = marked.public.failures.values() if marked.public else ()
+        if any(one.case and spoils_itself(own, one.case) for one in failures):
+            return None  # it changes what the other keeps, which is its own bug
+        for one in used if used[1:] else ():
+            narrower = self._with_stand_ins(exercise, [*failing, one])
+            if narrower.result.score == best.result.score:
+                best, used = narrower, [one]
+                break
+        # A message that begins with a preface says nothing of what went wrong.
+        with_yours = "" if marked.preface else WITH_YOURS.format(marked.result.message)
+        best.preface = AT_FAULT.format(names_of(used, exercise.lesson)) + with_yours
+        best.result.message = best.preface
+        return best
+
+    def _failing(self, exercise: Exercise) -> list[Exercise]:
+        earlier = self.dependencies.earlier(exercise)
+        return [one for one in earlier if self.marked(one).result.status != "passed"]
+
+    def _without_failing_ones(self, exercise: Exercise) -> Marked | None:
+        failing = self._failing(exercise)
+        return self._with_stand_ins(exercise, failing) if failing else None
+
+    def _with_stand_ins(self, exercise: Exercise, replaced: list[Exercise]) -> Marked:
+        run = self.stand_ins.run(exercise, replaced, self._seconds(exercise))
+        marked = self._judged(checked_in_turn(run), run.worker)
+        marked.replaced = replaced
+        marked.result.assuming = [one.name for one in self.stand_ins.used(replaced)]
         return marked
 
     def _is_fairer(self, assumed: Marked, own: Marked) -> bool:

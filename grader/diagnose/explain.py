@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection
 from contextlib import closing, suppress
+from copy import copy
 from dataclasses import dataclass, field, replace
 
 import msgspec
@@ -23,15 +24,15 @@ from grader.diagnose.wording import (
     why_none,
 )
 from grader.judge.earlier import Dependencies, StandInWorker
-from grader.judge.lookalikes import by_place
-from grader.judge.run import Failure, Marked, Run, examine
+from grader.judge.in_turn import by_place
+from grader.judge.run import IN_TURN, Failure, Marked, Run, examine, failure_of
 from grader.kit.base import Check
-from grader.kit.declare import UNPUBLISHED, Case, Exercise, Mistake
+from grader.kit.declare import UNPUBLISHED, Case, Mistake
 from grader.result import ExerciseResult, FailingCall, Suspect, Withheld
 from grader.runners.base import Allowance, Stopped, Worker
-from grader.runtime.calls import FINAL
+from grader.runtime.calls import FINAL, run_cases
 from grader.runtime.messages import InFloat32, Lines, ShowValues, Spot
-from grader.runtime.wire import encode
+from grader.runtime.wire import decode, encode
 
 IN_A_CELL = re.compile(r"(.*), cell (\d{1,6})")
 KEPT_STATE = "kept-state"
@@ -47,12 +48,11 @@ AFTER_A_LOOKALIKE = (
     "On its own this call is right. It is wrong after a call that differs only in {0}. If you "
     "keep results in a memo, its key must tell two such calls apart."
 )
-EITHER = "Lines {0} and {1} do not fit together: a small change to either one would mend it."
-WITH_OURS = "It passes when it calls the reference's {0} in place of yours."
-UNSUITED = (
-    "Your {0} passes its own checks, so look at what they leave open, such as the type of its "
-    "result, or an input that its docstring does not cover."
+REUSED = (
+    "This call returns the right result, but a later call changes that result to what is shown. "
+    "Return a new value each time, and not one that you keep and fill again."
 )
+EITHER = "Lines {0} and {1} do not fit together: a small change to either one would mend it."
 
 
 @dataclass
@@ -83,8 +83,6 @@ class Explainer:
         elif run.failures:
             result.behaviour = _behaviour(run)
             self._explain(result, run)
-            if result.status != "timeout":
-                self._suspect_a_callee(result, run)
         elif hidden and not hidden.stopped:  # more public cases of that check may fail too
             self._explain(result, more_cases(run, hidden.index))
         if marked.postscript and not (marked.replaced and result.mistake):
@@ -93,7 +91,7 @@ class Explainer:
     def _explain(self, result: ExerciseResult, run: Run) -> None:
         if not (failure := run.leading):
             return
-        failure = smallest(run, failure)
+        failure = _whole(run, smallest(run, failure))
         status, message = verdict(failure, run, self.absent)
         if status == result.status and message in RETURNED_NONE:
             body = self.dependencies.outlines[run.exercise.lesson].bodies.get(run.exercise.name, "")
@@ -103,7 +101,7 @@ class Explainer:
         if failure.case:
             call = call_text(run.kit, run.exercise, failure.index, failure.case)
             result.failure, run.shown = failing_call(failure, call, self.output), failure
-        if failure.after:
+        if failure.title == IN_TURN:
             _advise(result, Mistake(KEPT_STATE, _after_what(run, failure), None))
             return
         if mistake := name_mistake(run):
@@ -169,19 +167,17 @@ class Explainer:
             shown.traceback = [*shown.traceback, verdict(failure, run, ())[1]]
         return shown
 
-    def _suspect_a_callee(self, result: ExerciseResult, run: Run) -> None:
-        earlier = self.dependencies.earlier(run.exercise)
-        body = self.dependencies.outlines[run.exercise.lesson].bodies.get(run.exercise.name, "")
-        if any(one.name in body for one in earlier) and self._passes_with(run, earlier):
-            suspects = (x for x in self.stand_ins().used(earlier) if self._passes_with(run, [x]))
-            if suspect := next(suspects, None):
-                id, why = "unsuited-result", UNSUITED.format(suspect.name)
-                id, why = (KEPT_STATE, result.advice) if result.mistake == KEPT_STATE else (id, why)
-                _advise(result, Mistake(id, f"{WITH_OURS.format(suspect.name)} {why}", None))
 
-    def _passes_with(self, run: Run, replaced: list[Exercise]) -> bool:
-        again = self.stand_ins().run(run.exercise, replaced, run.seconds / 3)
-        return not again.public_checks().failures
+def _whole(run: Run, failure: Failure) -> Failure:
+    """Where an example compares figures that are taken from a result, show the result itself."""
+    if not (failure.case and failure.case.view and failure.outcome):
+        return failure
+    reference = run.kit.reference(run.exercise.lesson, run.exercise.name)
+    [right] = run_cases(reference, [failure.case.packed])
+    case = copy(failure.case)
+    case.view, case.expected, case.right_replies = None, decode(right.value), set()
+    whole = failure_of(run.exercise, case, failure.outcome)
+    return replace(whole, title=failure.title, index=failure.index) if whole else failure
 
 
 def _add_values(call: FailingCall, run: Run, case: Case, spot: Spot | None) -> None:
@@ -204,7 +200,7 @@ def widens_float32(run: Run) -> bool:
 
 def _in_our_words(result: ExerciseResult, run: Run) -> None:
     """For a worker that holds references: only a public case and a known mistake are named."""
-    if (failure := run.leading) and (case := failure.case):
+    if (failure := run.leading) and (case := _whole(run, failure).case):
         call = call_text(run.kit, run.exercise, failure.index, case)
         result.failure = FailingCall(check=failure.title, call=call, expected=brief(case.expected))
         if not failure.stopped and (mistake := from_catalogue(run)):
@@ -233,7 +229,8 @@ def _advise(result: ExerciseResult, mistake: Mistake) -> None:
 
 
 def _after_what(run: Run, failure: Failure) -> str:
-    assert failure.case and failure.after
+    if not (failure.case and failure.after):
+        return REUSED
     own = by_place(failure.case)
     names: dict[int | str, str] = dict(enumerate(run.kit.parameters(run.exercise)))
     for place, value in by_place(failure.after).items():

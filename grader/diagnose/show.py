@@ -51,8 +51,8 @@ def _if_readable(argument: Any) -> str | None:
 def _address(kit: Kit, exercise: Exercise, index: int, case: Case) -> str | None:
     """What `grader.arguments` needs to find a case. A hidden or a typed one cannot be found."""
     for seed in PUBLIC:
-        if case in (cases := kit.check(exercise, index, seed).cases):
-            parts = exercise.lesson, exercise.name, index, cases.index(case), seed
+        if case.packed in (cases := [x.packed for x in kit.check(exercise, index, seed).cases]):
+            parts = exercise.lesson, exercise.name, index, cases.index(case.packed), seed
             return ", ".join(repr(part) for part in parts if part is not None)
     return None
 
@@ -194,6 +194,8 @@ def _pieces(value: Any, marked: tuple[Any, ...] | None, digits: int, typed: bool
 def _scalar(value: Any, digits: int) -> str:
     if isinstance(value, Near | Opaque):
         return value.text.replace(MARK, "")
+    if isinstance(value, Built):
+        return python(value)
     if isinstance(value, float):
         return repr(float(f"{value:.{digits}g}") + 0.0)
     if isinstance(value, int) and abs(value) >= 10**4000:  # repr() refuses such numbers

@@ -120,11 +120,12 @@ def _parting(run: Run, steps: list[Step], reference: Reference) -> Parting | Non
         first = steps[min(strange)]
     earlier = takewhile(lambda step: step is not first, steps)
     known = (x for x in earlier if not x.is_call and x.values[0][0] and reference.has(x.values[0]))
-    right = [*dict.fromkeys(f"`{step.name}`" for step in known if step.name != first.name)][-FEW:]
-    words = [f"On this input, the reference too computes your {_listed(right)}."] if right else []
+    right = [*dict.fromkeys(step.name for step in known if step.name != first.name)]
     # A variable that is set again and again can hold a right value at the wrong time, a lone
     # number can be right by chance, and a right value may have been handed to the wrong place.
     times_set = Counter(step.name for step in steps if not step.is_call)
+    sure = [f"`{name}`" for name in right if times_set[name] == 1][-FEW:]
+    words = [f"On this input, the reference too computes your {_listed(sure)}."] if sure else []
     inputs = [steps[at] for at in first.inputs]
     is_sure = first is wrong and all(times_set[x.name] == 1 and x.values[0][0] for x in inputs)
     readers = {x.spot.line for x in steps if any(steps[at] is first for at in x.inputs)}

@@ -2,7 +2,7 @@
 
 import ast
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import Any
 
 import numpy as np
@@ -31,6 +31,12 @@ HIDDEN: dict[Status, str] = {
 SELDOM = "It passes the public cases and most hidden ones, but fails on a few of those."
 WAITS = "It waits on {}. Your instructor's run will mark it on its own."
 ASSUMES = "Marked with the reference in place of your {}."
+AT_FAULT = (
+    "Marked with the reference in place of your {}. Yours passed, but makes this exercise fail, so "
+    "look there for a result of another type than the docstring gives, for something that lasts "
+    "from one call to the next, or for an input that it gets wrong."
+)
+WITH_YOURS = " The failure was this: {}"
 STILL_FAILS = (
     "It fails even so. If it relies on more than that function's docstring promises, mending that "
     "may be enough. If not, you will then be shown what goes wrong here."
@@ -44,7 +50,6 @@ WIDENS = (
     "for an array of whole numbers, or for a new array that is given no dtype."
 )
 ROUNDING = Tolerance("only to recognise a value", relative=1e-9)
-SUMMED_UP = "This example compares figures that are taken from your result, and shows only those. "
 NO_RETURN = "It returned None. Does every path through it end in a return?"
 ONLY_PRINTED = "It printed something but returned None. Return the answer instead."
 RETURNED_NONE = (NO_RETURN, ONLY_PRINTED)
@@ -92,9 +97,14 @@ def result_of(public: Run, hidden: Run | None, absent: Collection[str]) -> Exerc
 
 def failing_ones(used: dict[Exercise, Status], lesson: str) -> str:
     """`used` holds the learner's own status for each exercise that this one calls."""
-    names = " and ".join(x.name + f" in {x.lesson}" * (x.lesson != lesson) for x in used)
     states = {STATES.get(status, "failing") for status in used.values()}
-    return f"{names}, which {'is' if len(used) == 1 else 'are'} {' or '.join(sorted(states))}"
+    verb = "is" if len(used) == 1 else "are"
+    return f"{names_of(used, lesson)}, which {verb} {' or '.join(sorted(states))}"
+
+
+def names_of(exercises: Iterable[Exercise], lesson: str) -> str:
+    """Those of another lesson than this are given with theirs."""
+    return " and ".join(x.name + f" in {x.lesson}" * (x.lesson != lesson) for x in exercises)
 
 
 def add_notebook_advice(result: ExerciseResult, notebook: Source) -> None:
@@ -126,8 +136,7 @@ def verdict(failure: Failure, run: Run, absent: Collection[str]) -> tuple[Status
     if failure.difference is None:
         return "wrong", f"It returned {_kind(failure.actual)}, not of the form in the docstring."
     almost = " It is right to about six digits, and no further." * (failure.title == PRECISION)
-    summed_up = SUMMED_UP * bool(failure.case and failure.case.view)
-    return "wrong", summed_up + _differs(failure.difference) + almost
+    return "wrong", _differs(failure.difference) + almost
 
 
 def why_none(body: str) -> str | None:

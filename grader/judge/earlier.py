@@ -40,6 +40,18 @@ class Dependencies:
             if one.lesson in used and any(one.name in text for text in texts)
         ]
 
+    def relied_on(self, exercise: Exercise) -> list[Exercise]:
+        """The earlier exercises that its code or a helper's names, unless it has its own copy."""
+        outlines = [self.outlines[name] for name in (exercise.lesson, *self._helpers)]
+        named = " ".join(DEFINES.sub("", outline.code) for outline in outlines)
+
+        def is_copied(one: Exercise) -> bool:
+            home = self.outlines.get(one.lesson)
+            others = (self.outlines.get(name) for name in self.of(exercise.lesson))
+            return any(x and home and x.path != home.path and one.name in x.defined for x in others)
+
+        return [x for x in self.earlier(exercise) if x.name in named and not is_copied(x)]
+
     def later(self, exercise: Exercise) -> list[Exercise]:
         """The exercises after this one in its lesson that its function calls by name."""
         body = self.outlines[exercise.lesson].bodies.get(exercise.name, "")

@@ -10,8 +10,7 @@ from itertools import islice
 from typing import Any
 
 from grader.judge.compare import Difference, first_difference, is_close
-from grader.judge.lookalikes import lookalikes
-from grader.kit.base import SMALL, Check, Kit
+from grader.kit.base import Check, Kit
 from grader.kit.declare import Case, Exercise
 from grader.result import ExerciseResult
 from grader.runners.base import Allowance, Stopped, Why, Worker
@@ -25,7 +24,6 @@ IMPLIED = (UNCHANGED, PRECISION, RARE, IN_TURN)
 """Edges that every exercise has. They have no cases of their own."""
 BRIEFLY = 0.1  # of the time limit: for a first try, and for each edge once the limit is spent
 REMEMBERED_REPLIES = 8
-ORDINARY_IN_TURN, EDGE_IN_TURN = 6, 2  # cases of each check
 SAMPLES = 5  # sets of hidden cases that decide whether a failure is rare
 RARE_IF_ORDINARY, RARE_IF_EDGE = 1 / 4, 1 / 2  # the most of them that may fail
 NO_ARGUMENTS = pack((), {})
@@ -88,9 +86,6 @@ class Run:
         self._every_check()
         if self._starts_afresh():
             self._every_check()
-        with suppress(Stopped):
-            if not self.failed_ordinary and self._has_kept_state(anywhere=False):
-                self._in_turn()
         return self
 
     def hidden_checks(self, seed: int, public: Run) -> Run:
@@ -102,48 +97,16 @@ class Run:
     def _starts_afresh(self) -> bool:
         """Forget failures that may come from what other calls left behind, such as in a memo."""
         with suppress(Stopped):
-            if any(x.case for x in self.failures.values()) and self._has_kept_state(anywhere=True):
+            if any(x.case for x in self.failures.values()) and self.has_kept_state(anywhere=True):
                 self.worker.close()
                 self.failures, self.seen = {}, []
                 return True
         return False
 
-    def _has_kept_state(self, anywhere: bool) -> bool:
+    def has_kept_state(self, anywhere: bool) -> bool:
         lesson, name, probe = self.exercise.lesson, self.exercise.name, KeptState(anywhere)
         [outcome] = self.worker.call(lesson, name, [NO_ARGUMENTS], Allowance(1), probe)
         return outcome.value == encode(True)
-
-    def _in_turn(self) -> None:
-        """A memo must not confuse a case with its lookalikes, nor spoil what it has kept."""
-        allowance = Allowance(self.seconds)
-        for index in range(1 + len(self.exercise.edges)):
-            check = self.kit.check(self.exercise, index, SMALL)  # no memo holds these yet
-            count = EDGE_IN_TURN if index else ORDINARY_IN_TURN
-            cases = [] if check.title in self.failures else check.cases[-count:]
-            for case, other in zip(cases, cases[1:] + cases[:1]):
-                alike = [*lookalikes(case, other)]
-                outcomes = self.call([*alike, case, case], allowance)
-                if any(self._wrong(case, outcome) for outcome in outcomes[-2:]):
-                    taken = [one for one, outcome in zip(alike, outcomes) if not outcome.raised]
-                    if failure := self._after_one_of([case, *taken], case, allowance):
-                        self.failures[IN_TURN] = replace(failure, index=index)
-                        return
-
-    def _after_one_of(self, calls: list[Case], case: Case, allowance: Allowance) -> Failure | None:
-        """Each pair gets a new process, so that nothing else can be the cause."""
-        self.worker.close()
-        for earlier in calls:
-            first, second = self.call([earlier, case], allowance)
-            self.worker.close()
-            if earlier is case and self._wrong(case, first):
-                break  # this fault is of another kind, and for the other checks to find
-            if failure := self._wrong(case, second):
-                return replace(failure, after=earlier)
-        return None
-
-    def _wrong(self, case: Case, outcome: Outcome) -> Failure | None:
-        failure = examine(self.exercise, case, outcome, IN_TURN)
-        return None if failure and failure.title == PRECISION else failure
 
     def _every_check(self, seed: int | None = None, skip: Collection[str] = ()) -> None:
         checks = self.kit.checks(self.exercise, seed)

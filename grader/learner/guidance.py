@@ -88,7 +88,8 @@ def earlier_work(
     graded = {lesson.id for lesson in learner.lessons}
     for exercise in kit.order if name else ():
         if exercise.name == name and exercise.lesson in submission.modules.keys() - graded:
-            return grade(submission, kit, runner, [exercise]).lessons[0]
+            [lesson] = grade(submission, kit, runner, [exercise]).lessons
+            return None if lesson.passed else lesson
     return None
 
 

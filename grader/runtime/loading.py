@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import builtins
 import linecache
 from collections.abc import Iterator
 from functools import cached_property
@@ -17,14 +18,20 @@ from grader.runtime.statements import (
     Statement,
     compiled,
     instructions,
+    only_called,
     split_lines,
     statements,
     syntax_advice,
-    uncover_builtins,
 )
 
 if TYPE_CHECKING:
     from grader.runtime.loader import Program
+
+BUILTINS = frozenset(name for name in vars(builtins) if not name.startswith("_"))
+RESTORED = (
+    "The function was put back for grading, but your own code cannot call it after that line, so "
+    "choose another name there."
+)
 
 
 class Loading:
@@ -41,10 +48,11 @@ class Loading:
             if one.lesson in self.lessons or one.name not in self.own
         }
         self.standing_in: dict[str, object] = {}
-        self.answers: dict[str, Any] = {}
+        self.answers: set[str] = set()
         self.stubs: set[str] = set()
         self.redefined_at: dict[str, str] = {}
-        self.overwritten_at: dict[str, str] = {}
+        self.overwritten: dict[str, tuple[object, str]] = {}
+        """Each function whose name was given to something else, with the place of that."""
         # Cells can be run in any order, so what one needs may stand in a later one.
         self.too_early: list[tuple[Statement, str, str]] | None = [] if source.is_notebook else None
 
@@ -57,18 +65,24 @@ class Loading:
                 self._run(statement, file, clip(f"{file}, line {statement.line}"))
         early, self.too_early = self.too_early, None
         for statement, file, place in early or ():
-            if self.answers.keys().isdisjoint(statement.names):
+            if self.answers.isdisjoint(statement.names):
                 self._run(statement, file, place)
-        uncover_builtins(self.namespace, self._definitions())
         for name, place in self.redefined_at.items():
             message = f"{place}: {name} is defined more than once. This one counts."
             self._note(message, bears_on_marks=True)
-        for name, place in self.overwritten_at.items():
-            self.namespace[name] = self.answers[name]
-            self._note(
-                f"{place} gives the name {name} to something else. The function was graded, but "
-                "your own code cannot call it after that line, so choose another name there."
-            )
+        self._restore_functions()
+
+    def _restore_functions(self) -> None:
+        """Scratch lines such as `sum = 0` or `loss = loss(x)` must not break right answers."""
+        names = (BUILTINS & self.namespace.keys()) | self.overwritten.keys()
+        if not (taken := {name for name in names if not callable(self.namespace.get(name))}):
+            return
+        for name in sorted(taken & (self.exercises | only_called(self._definitions()))):
+            if name in self.overwritten:
+                self.namespace[name], place = self.overwritten[name]
+                self._note(f"{place} gives the name {name} to something else. {RESTORED}")
+            else:
+                del self.namespace[name]
 
     def _cells(self) -> Iterator[tuple[str, str]]:
         """The name and the text of each."""
@@ -98,6 +112,7 @@ class Loading:
         else:
             if is_timed := statement.runs_code and self.program.loading:
                 self.program.tell(Running(clip(self.source.path), place))
+            before = dict(self.namespace)
             try:
                 self._execute(statement, statement.code, file)
             except BaseException as error:
@@ -110,6 +125,9 @@ class Loading:
                     let_go(error)
             else:
                 self._track(statement, place)
+            for name, value in before.items():
+                if callable(value) and not callable(self.namespace.get(name)):
+                    self.overwritten[name] = value, place
             if is_timed:
                 self.program.tell(Running())
         defined = statement.names if statement.kind != "other" else ()
@@ -138,22 +156,16 @@ class Loading:
             if name not in self.standing_in or own is not self.standing_in[name]:
                 function = self.program.stand_in_for(self.stand_ins[name], own)
                 self.namespace[name] = self.standing_in[name] = function
-                self.overwritten_at.pop(name, None)
 
     def _track(self, statement: Statement, place: str) -> None:
-        """Remember each exercise's answer, and where its name is taken for something else."""
+        """Remember which exercises have a stub, which an answer, and which more than one."""
         for name in self.exercises.intersection(statement.names):
             if statement.kind == "stub":
                 self.stubs.add(name)
             elif statement.kind == "definition":
                 if name in self.stubs or name in self.answers:
                     self.redefined_at[name] = place
-                self.answers[name] = self.namespace[name]
-        for name in self.answers:
-            if callable(self.namespace.get(name)):
-                self.overwritten_at.pop(name, None)
-            else:
-                self.overwritten_at.setdefault(name, place)
+                self.answers.add(name)
 
     def _fail(self, statement: Statement, place: str, cause: Raised) -> None:
         for name in statement.names:

@@ -85,8 +85,14 @@ class KeptState(Struct, tag=True):
     """Whether to look at every module, and not only at what this one's functions reach."""
 
 
-Probe = StopLoops | TryEdits | Follow | ShowValues | InFloat32 | KeptState
-"""A way to look into a call. What it gives is never marked."""
+class ThenCall(Struct, tag=True):
+    """Make these calls after it. The value is its result if they change that, and else empty."""
+
+    cases: list[bytes]
+
+
+Probe = StopLoops | TryEdits | Follow | ShowValues | InFloat32 | KeptState | ThenCall
+"""A way to look into a call. What it gives can never earn a point."""
 
 
 class Call(Struct, tag=True):

@@ -3,7 +3,7 @@
 import ast
 import reprlib
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import count
 from types import FrameType
@@ -22,6 +22,7 @@ from grader.runtime.messages import (
     Probe,
     ShowValues,
     StopLoops,
+    ThenCall,
     TryEdits,
     clip,
 )
@@ -47,6 +48,8 @@ def run_probe(
             return ENCODER.encode(_values_at_error(function, Arguments(packed), find_line))
         case KeptState():  # only a program that can be loaded again says yes
             return encode(False)
+        case ThenCall(cases):
+            return _changed_by(map(Arguments, cases), function, Arguments(packed))
         case InFloat32():
             arguments = Arguments(packed)
             given = [*arguments.args, *arguments.kwargs.values()]
@@ -55,6 +58,15 @@ def run_probe(
                 return encode(False)
             result = function(*_narrowed(arguments.args), **_narrowed(arguments.kwargs))
             return encode(any(array.dtype == np.float64 for array in arrays_in(result)))
+
+
+def _changed_by(later: Iterable[Arguments], function: Callable[..., Any], own: Arguments) -> bytes:
+    before = encode(result := function(*own.args, **own.kwargs))
+    for arguments in later:
+        function(*arguments.args, **arguments.kwargs)
+        if (after := encode(result)) != before:
+            return after
+    return b""
 
 
 def _stopping_loops(

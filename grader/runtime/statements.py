@@ -3,7 +3,6 @@
 import __future__
 
 import ast
-import builtins
 import copy
 import dis
 import re
@@ -12,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from types import CodeType
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from grader.runtime.source import is_stub
 
@@ -48,7 +47,6 @@ NEWER_SYNTAX = (
     (14, r"^\s*except +[\w.]+(?:, *[A-Z][\w.]*)+ *:", "several exceptions without brackets"),
     (14, r"""[=(,] *t(["']).*\{.*\1""", "a t-string"),
 )
-BUILTINS = frozenset(name for name in vars(builtins) if not name.startswith("_"))
 
 
 class Statement(NamedTuple):
@@ -253,12 +251,9 @@ def instructions(code: CodeType) -> Iterator[dis.Instruction]:
             yield from instructions(constant)
 
 
-def uncover_builtins(namespace: dict[str, Any], definitions: Iterable[object]) -> None:
-    """A scratch line such as `sum = 0` must not break the functions that call sum()."""
-    if hidden := {name for name in BUILTINS & namespace.keys() if not callable(namespace[name])}:
-        codes = (code for code in definitions if isinstance(code, CodeType))
-        loads = [one for code in codes for one in instructions(code) if one.opname == "LOAD_GLOBAL"]
-        called = {one.argval for one in loads if (one.arg or 0) & 1}  # that bit prepares a call
-        read = {one.argval for one in loads if not (one.arg or 0) & 1}
-        for name in hidden & called - read:
-            del namespace[name]
+def only_called(definitions: Iterable[CodeType]) -> set[str]:
+    """The global names that they call, and use in no other way."""
+    steps = (one for code in definitions for one in instructions(code))
+    loads = [one for one in steps if one.opname == "LOAD_GLOBAL"]
+    called = {one.argval for one in loads if (one.arg or 0) & 1}  # that bit prepares a call
+    return called - {one.argval for one in loads if not (one.arg or 0) & 1}

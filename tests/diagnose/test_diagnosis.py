@@ -82,18 +82,6 @@ def test_a_call_that_is_wrong_only_after_others_says_so(judge):
     assert by_name(judge.grade(work, [COUNTING]))["vocabulary"].mistake == "kept-state"
 
 
-def test_a_callee_that_passes_but_does_not_suit_is_named(judge):
-    code = """
-        as_array = linear
-        def linear(x, layer):
-            return as_array(x, layer).tolist()
-    """
-    work = KIT.as_submission(ex16_fill_mask=with_code("ex16_fill_mask", code))
-    results = by_name(judge.grade(work, ["ex16_fill_mask"]))
-    assert results["linear"].status == "passed"
-    assert "reference's linear in place of yours" in results["self_attention"].message
-
-
 @pytest.mark.parametrize("body", ["{0}\n    return 1", "best = max(row)\n    {0}"])
 def test_a_raise_that_was_left_in_is_pointed_out(judge, body):
     code = f"def most_likely(row):\n    {body.format('raise NotImplementedError')}"

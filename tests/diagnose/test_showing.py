@@ -11,6 +11,7 @@ from grader.kit.base import SIMPLE, SMALL
 from grader.kit.declare import Case
 from grader.kit.live import LiveKit
 from grader.kit.simple import simple_cases
+from grader.runtime.arguments import Built
 from grader.runtime.wire import decode, encode
 
 
@@ -109,11 +110,15 @@ def test_a_change_through_a_shallow_copy_is_told_apart(judge, change, is_inner):
     assert ("work on a copy" in message) != is_inner
 
 
-def test_figures_that_are_taken_from_a_result_are_not_passed_off_as_the_result(judge):
+def test_the_result_is_shown_and_not_the_figures_that_an_example_takes_from_it(judge):
     code = """
         def count_ngrams(text, length, right=count_ngrams):
             return {} if text.startswith("the ") else right(text, length)
     """
     result = result_of(judge, "count_ngrams", code)
-    assert "steps counted" in result.failure.expected
-    assert result.message.startswith("This example compares figures that are taken from")
+    assert result.failure.actual == "{}" and result.failure.expected.startswith("{' ")
+    assert "steps counted" not in result.message
+
+
+def test_an_argument_that_is_built_in_the_worker_is_written_as_its_call():
+    assert brief([Built("table_model", [1, 2])]) == "[table_model([1, 2])]"

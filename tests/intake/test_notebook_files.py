@@ -127,7 +127,7 @@ def test_fifty_megabytes_of_outputs_change_nothing(graded):
         ([STUB, ("markdown", f"```python\n{VOCABULARY}\n```")], "cell 5 is text"),
         ([("raw", VOCABULARY)], "cell 4 is text"),
         ([f"%%writefile x.py\n{VOCABULARY}"], "cell 4 is a %%writefile cell"),
-        (["vocabulary = sorted", "vocabulary = vocabulary('abc')"], "not a function"),
+        (["vocabulary = sorted('abc')"], "not a function"),
         (["def vocabulary(text):\n    return tidy(text)"], "Restart the kernel"),
     ],
 )

@@ -93,7 +93,8 @@ def test_scratch_code_that_fills_the_memory_bit_by_bit_leaves_none_of_it_behind(
             return sorted(set(text))
     """
     work = submission(**{COUNTING: textwrap.dedent(code)})
-    [lesson] = replace(judge, seed=None).grade(work, [KIT.exercise("vocabulary")]).lessons
+    patient = replace(judge, seed=None, limits=Limits(seconds=60))  # time must not run out first
+    [lesson] = patient.grade(work, [KIT.exercise("vocabulary")]).lessons
     assert lesson.score == 10
     assert lesson.notes == [f"{COUNTING}.py, line 3 was skipped, because it used too much memory."]
 
@@ -121,6 +122,8 @@ CARELESS = [
     ("greedy_generate", "table, start, n: ([*table], start, n)", "table"),
     ("unseen_steps", "table, length, text: (length, text)", "table"),
     ("cross_entropy", "probabilities, base=2: probabilities", "base, which was "),
+    ("perplexity", "probabilities: sorted(set(probabilities))", "probabilities"),
+    ("softmax", "logits: logits.tobytes()", "logits"),
     ("factored_logits", "embeddings, unembedding, id: (embeddings, id)", "unembedding"),
     ("embed_tokens", "*args, start=0: args", "start, which was "),
 ]
@@ -158,10 +161,8 @@ def test_changing_what_a_cache_keeps_is_charged_to_the_function_that_does_it(jud
         count_ngrams = functools.cache(count_ngrams)
         def unseen_steps(table, length, text):
             steps = count_ngrams(text, length)
-            for context, row in table.items():
-                for symbol in row:
-                    steps.get(context, {}).pop(symbol, None)
-            unseen = sum(sum(row.values()) for row in steps.values())
+            counts = [(a, b, n) for a, row in steps.items() for b, n in row.items()]
+            unseen = sum(n for a, b, n in counts if b not in table.get(a, {}))
             steps.clear()
             return unseen
     """
@@ -170,6 +171,21 @@ def test_changing_what_a_cache_keeps_is_charged_to_the_function_that_does_it(jud
     [result] = (one for one in learner.exercises if one.score < 10)
     assert (result.name, result.failed_checks[0]) == ("unseen_steps", IN_TURN)
     assert "right the first time" in result.message
+
+
+def test_a_result_that_the_next_call_overwrites_is_charged_to_its_own_exercise(judge):
+    code = """
+        BUFFER = []
+        def merge_pair(ids, pair, new_id, right=merge_pair):
+            BUFFER.clear()
+            BUFFER.extend(right(ids, pair, new_id))
+            return BUFFER
+    """
+    lesson = KIT.exercise("merge_pair").lesson
+    learner = judge.grade(KIT.as_submission(**{lesson: with_code(lesson, code)}), [lesson])
+    [result] = (one for one in learner.exercises if one.score < 10)
+    assert (result.name, result.failed_checks) == ("merge_pair", [IN_TURN])
+    assert "a later call changes that result" in result.message
 
 
 @pytest.mark.parametrize("on_a_stranger", ["raise KeyError", "while True: pass"])
@@ -197,3 +213,40 @@ def test_a_function_counts_though_scratch_code_takes_its_name(judge, scratch):
     learner = judge.grade(work, [PROBABILITIES, GREEDY])
     assert learner.score == learner.max_score
     assert "gives the name most_likely to something else" in learner.lessons[0].notes[0]
+
+
+@pytest.mark.parametrize(
+    ("code", "name"),
+    [
+        ("normalize = normalize({'a': 1})", "normalize"),
+        ("def show():\n    global normalize\n    normalize = 3\nshow()", "normalize"),
+        ("normalize = (lambda f: lambda row: f(row))(normalize)\nnormalize = 3", "normalize"),
+        (
+            "def total(row): return sum(row.values())\n"
+            "def normalize(row): return {x: n / total(row) for x, n in row.items()}\n"
+            "for total in range(3): pass",
+            "total",
+        ),
+        (
+            "from math import fsum\n"
+            "def normalize(row): return {x: n / fsum(row.values()) for x, n in row.items()}\n"
+            "if True:\n    fsum = fsum([1, 2])\n    1 / 0",
+            "fsum",
+        ),
+    ],
+)
+def test_any_function_that_an_answer_calls_is_put_back(judge, code, name):
+    work = KIT.as_submission(**{PROBABILITIES: with_code(PROBABILITIES, code)})
+    [lesson] = judge.grade(work, [PROBABILITIES]).lessons
+    assert lesson.score == 30 and f"gives the name {name} to" in lesson.notes[-1]
+
+
+def test_a_value_that_takes_its_makers_name_on_purpose_is_left(judge):
+    code = """
+        def one(): return 1.0
+        one = one()
+        def normalize(row): return {x: one * n / sum(row.values()) for x, n in row.items()}
+    """
+    work = KIT.as_submission(**{PROBABILITIES: with_code(PROBABILITIES, code)})
+    [lesson] = judge.grade(work, [PROBABILITIES]).lessons
+    assert lesson.score == 30 and "gives the name" not in " ".join(lesson.notes)

@@ -346,3 +346,37 @@ def test_a_later_exercise_that_it_calls_is_named_if_that_fails_too(judge):
     results = by_name(judge.grade(KIT.as_submission(**{lesson: with_code(lesson, code)}), [lesson]))
     assert "It calls your log_softmax, which is failing too" in results["softmax"].message
     assert "It calls your" not in results["log_softmax"].message
+
+
+UNNOTICED = {
+    "a bug that only its caller meets": (
+        "merge_pair",
+        """
+        def merge_pair(ids, pair, new_id, right=merge_pair):
+            is_called = __import__("sys")._getframe(1).f_code.co_filename.startswith("ex18")
+            return ids[:1] if is_called and len(ids) > 2 else right(ids, pair, new_id)
+        """,
+    ),
+    "a list for an array": (
+        "linear",
+        "def linear(x, layer, right=linear):\n    return right(x, layer).tolist()",
+    ),
+}
+
+
+@pytest.mark.parametrize("fault", UNNOTICED)
+def test_an_exercise_loses_nothing_to_an_earlier_one_that_passes(judge, fault):
+    name, code = UNNOTICED[fault]
+    lesson = KIT.exercise(name).lesson
+    work = KIT.as_submission(**{lesson: with_code(lesson, code)})
+    learner = judge.grade(work, [lesson])
+    helped = [one for one in learner.exercises if one.assuming]
+    assert losers(learner) == [] and helped
+    assert all("Yours passed" in one.message for one in helped)
+    assert helped[0].assuming == [name], [(one.name, one.assuming) for one in helped]
+
+
+def test_a_wrong_copy_of_an_earlier_exercise_that_passes_is_the_callers_own_bug(judge):
+    copied = with_code(GREEDY, "def most_likely(row):\n    return min(row, key=row.get)")
+    learner = judge.grade(KIT.as_submission(**{GREEDY: copied}), [PROBABILITIES, GREEDY])
+    assert losers(learner) == KIT.exercise_names[GREEDY]
