@@ -23,7 +23,7 @@ runs:
   steps:
     - uses: actions/setup-python@v6
       with:
-        python-version: "3.12"
+        python-version: "3.15"
     - name: Install
       shell: bash
       run: |

@@ -128,7 +128,7 @@ def ask(console: Console) -> str:
             if line := input("You: ").strip():
                 check_prompt(line, "")
             return line
-        except (UnicodeDecodeError, BadInput):
+        except UnicodeDecodeError, BadInput:
             console.print("That is not UTF-8 text. Type it again.")
 
 

@@ -133,7 +133,9 @@ def check_gradients(
     """Set backpropagation against finite differences, for every number of a small network."""
     rng = np.random.default_rng(0)
     # An untrained network's zero biases and small weights would hide a wrong slope.
-    network = {name: rng.normal(scale=0.7, size=array.shape) for name, array in shaped_like.items()}
+    network: Network = {
+        name: rng.normal(scale=0.7, size=array.shape) for name, array in shaped_like.items()
+    }
     vocab_size, dimension = network["embeddings"].shape
     batch = rng.integers(vocab_size, size=(6, len(network["hidden_weights"]) // dimension + 1))
     gradients = gradients_on(network, batch)

@@ -1,7 +1,5 @@
 """The real models, each as its tokenizer and its weights. The lessons do the computing."""
 
-from __future__ import annotations
-
 import json
 import operator
 from collections.abc import Callable, Iterable
@@ -122,7 +120,7 @@ def load_model(name: str | Path, folder: str | Path | None = None) -> Model:
 def _name_in(folder: Path) -> str:
     try:
         model_type = json.loads((folder / "config.json").read_bytes())["model_type"]
-    except (OSError, ValueError, LookupError, TypeError):
+    except OSError, ValueError, LookupError, TypeError:
         return ""
     return "smollm2" if model_type == "llama" else str(model_type)
 
@@ -181,7 +179,7 @@ def _load(
 def _byte_tokenizer(path: Path) -> tuple[Any, list[str]]:
     from tokenizers import Tokenizer
 
-    tokenizer = _ready(Tokenizer.from_file(str(path)))
+    tokenizer = Tokenizer.from_file(str(path)).compile()
     ids = range(tokenizer.get_vocab_size())
     return tokenizer, [tokenizer.decode([id], skip_special_tokens=False) for id in ids]
 
@@ -203,9 +201,4 @@ def _bert_tokenizer(path: Path) -> tuple[Any, list[str]]:
     tokenizer.pre_tokenizer = BertPreTokenizer()
     tokenizer.decoder = decoders.WordPiece()
     tokenizer.add_special_tokens(marks)
-    return _ready(tokenizer), vocabulary
-
-
-def _ready(tokenizer: Any) -> Any:
-    """From release 1.0 of `tokenizers`, one must be compiled before it can encode."""
-    return tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
+    return tokenizer.compile(), vocabulary

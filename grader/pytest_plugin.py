@@ -3,8 +3,6 @@
 A kit's conftest.py loads it. The rest of the engine is imported only when a lesson is collected.
 """
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Iterator
 from functools import cached_property

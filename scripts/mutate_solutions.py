@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 from copy import copy
-from typing import Any, TypeVar
+from typing import Any
 
 from grader.errors import BadInput, GraderFault
 from grader.grading import grade, show_none
@@ -22,7 +22,6 @@ from grader.runners.processes import start_runner
 from grader.runtime.source import Cell, Source
 from grader.submission import Submission
 
-Node = TypeVar("Node", bound=ast.AST)
 LIMITS = Limits(seconds=1)
 OPERATORS: dict[type[ast.AST], list[type[ast.AST]]] = {
     ast.Add: [ast.Sub, ast.Mult], ast.Sub: [ast.Add], ast.Mult: [ast.Div, ast.Add],
@@ -42,7 +41,7 @@ NAMES = {
 }  # fmt: skip
 
 
-def changed(node: Node, **fields: Any) -> Node:
+def changed[Node: ast.AST](node: Node, **fields: Any) -> Node:
     twin = copy(node)
     vars(twin).update(fields)
     return twin

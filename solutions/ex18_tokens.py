@@ -202,29 +202,13 @@ def split_pieces(text: str) -> list[str]:
     ['It', "'s", ' 42', ' degrees', ',', ' ', ' honestly', '!']
     """
     rule = r"'(?:s|t|re|ve|m|ll|d)| ?[A-Za-z]+| ?\d+| ?[^\sA-Za-z\d]+|\s+(?!\S)|\s+"
-    # Letters and numbers that Unicode 15 and 16 added, which an older Python does not know.
-    new_letters = (
-        "[\u1c89-\u1c8a\ua7cb-\ua7cd\ua7da-\ua7dc\U000105c0-\U000105f3\U00010d4a-\U00010d65"
-        "\U00010d6f-\U00010d85\U00010ec2-\U00010ec4\U0001123f-\U00011240\U00011380-\U00011389"
-        "\U0001138b\U0001138e\U00011390-\U000113b5\U000113b7\U000113d1\U000113d3"
-        "\U00011bc0-\U00011be0\U00011f02\U00011f04-\U00011f10\U00011f12-\U00011f33\U0001342f"
-        "\U00013441-\U00013446\U00013460-\U000143fa\U00016100-\U0001611d\U00016d40-\U00016d6c"
-        "\U00018cff\U0001b132\U0001b155\U0001df25-\U0001df2a\U0001e030-\U0001e06d"
-        "\U0001e4d0-\U0001e4eb\U0001e5d0-\U0001e5ed\U0001e5f0\U0002b739\U0002ebf0-\U0002ee5d"
-        "\U00031350-\U000323af]"
-    )
-    new_numbers = (
-        "[\U00010d40-\U00010d49\U000116d0-\U000116e3\U00011bf0-\U00011bf9\U00011f50-\U00011f59"
-        "\U00016130-\U00016139\U00016d70-\U00016d79\U0001ccf0-\U0001ccf9\U0001d2c0-\U0001d2d3"
-        "\U0001e4f0-\U0001e4f9\U0001e5f1-\U0001e5fa]"
-    )
 
     # `re` cannot ask for a letter of any script, so each character gets an ASCII stand-in.
     def stand_in(symbol: str) -> str:
         kind = unicodedata.category(symbol)[0]
-        if kind == "L" or re.match(new_letters, symbol):
+        if kind == "L":
             return "a"
-        if kind == "N" or re.match(new_numbers, symbol):
+        if kind == "N":
             return "0"
         return "\t" if symbol.isspace() else "!"
 

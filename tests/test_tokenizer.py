@@ -65,8 +65,7 @@ def library():
         if os.environ.get("CI"):
             raise
         pytest.skip(str(error))
-    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-    return tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
+    return Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
 
 
 @pytest.fixture(scope="module")
@@ -88,6 +87,8 @@ def test_characters_from_all_over_unicode_are_split_as_tokenizers_splits_them(li
     """The contraction stays whole only after a letter or a number."""
     codes = [*range(0x300), *Random(18).sample(range(0x300, 0x33000), 3000)]
     # What a later Unicode adds is a letter to whichever of the two sides learns of it first.
+    # Python knows these letters of Unicode 17, and `tokenizers` does not yet.
+    codes = [c for c in codes if not (0x18D80 <= c < 0x18E00 or c >= 0x323B0)]
     known = [c for c in map(chr, codes) if unicodedata.category(c) not in ("Cs", "Cn")]
     for text in (f"{c}'s a{c}1{c}  {c}" for c in known):
         assert gpt2_ids(text, merges) == library.encode(text).ids, ascii(text)

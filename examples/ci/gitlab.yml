@@ -1,7 +1,7 @@
 # For a private project of the instructor's, as .gitlab-ci.yml. It holds a copy of this project in
 # lmkata/, the work in submissions/, and course.toml. GRADE_SEED is a masked variable.
 grade:
-  image: python:3.12
+  image: python:3.15
   script:
     - python3 -I -m venv .venv
     - .venv/bin/pip install -q ./lmkata

@@ -3,14 +3,12 @@
 import sys
 import time
 from collections.abc import Iterable
-from typing import TypeVar
 
 from termcolor import colored
 
 from grader.reports.terminal import Line, wrapped
 from grader.reports.text import for_log
 
-Item = TypeVar("Item")
 REDRAW = 0.1
 
 if sys.platform == "win32":
@@ -27,7 +25,7 @@ def say(text: str) -> None:
     show(wrapped(text))
 
 
-def with_progress(items: Iterable[Item], total: int, unit: str) -> Iterable[Item]:
+def with_progress[Item](items: Iterable[Item], total: int, unit: str) -> Iterable[Item]:
     """Show a bar where someone is watching, and keep it out of logs."""
     if not sys.stderr.isatty():
         yield from items

@@ -74,7 +74,7 @@ def report_changes(now: Snapshot, folder: Path) -> list[str]:
     """Call it last, so that a run that fails leaves its changes for the next one to list."""
     try:
         before = msgspec.json.decode((folder / LAST_RUN).read_bytes(), type=Snapshot)
-    except (OSError, ValueError, msgspec.DecodeError):
+    except OSError, ValueError, msgspec.DecodeError:
         before = now
     lines = _changes(before, now)
     if lines:

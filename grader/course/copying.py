@@ -41,7 +41,7 @@ class Work:
         self.is_echo = False
         """It repeats earlier work, and so does not make what they share look common."""
 
-    def repeats(self, other: "Work") -> bool:
+    def repeats(self, other: Work) -> bool:
         return len(self.forms & other.forms) >= ECHO * len(self.forms)
 
 

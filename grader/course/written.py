@@ -211,7 +211,7 @@ def _rows(path: Path) -> Iterator[tuple[int, Row]]:
     """Where two markers saved the sheet in different forms, a merge puts one under the other."""
     starts = [0, *[header.start() for header in HEADER.finditer(path.read_bytes())][1:]]
     ours = {as_key(name): name for name in COLUMNS}
-    for part in map(slice, starts, [*starts[1:], None]):
+    for part in map(slice, starts, [*starts[1:], None], strict=False):
         table = read_table(path, {*map(as_key, NEEDED)}.issubset, ", ".join(NEEDED), part)
         names: list[str] = []
         for number, cell in enumerate(table.header, 1):

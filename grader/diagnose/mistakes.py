@@ -163,7 +163,7 @@ def _samples(run: Run) -> list[Sample]:
 def _fits(change: Change, sample: Sample) -> bool:
     try:
         return not first_difference(change(sample.expected, sample.args), sample.actual, CLOSE)
-    except (TypeError, ValueError, LookupError, ArithmeticError):  # it is for another kind of value
+    except TypeError, ValueError, LookupError, ArithmeticError:  # it is for another kind of value
         return False
 
 
@@ -235,6 +235,6 @@ def _ratio(expected: Any, actual: Any) -> float | None:
     difference = first_difference(expected, actual, CLOSE)
     try:
         ratio = difference.actual / difference.expected if difference else None
-    except (TypeError, ValueError, ArithmeticError):
+    except TypeError, ValueError, ArithmeticError:
         return None
     return ratio if isinstance(ratio, float) and math.isfinite(ratio) else None

@@ -143,7 +143,7 @@ def why_none(body: str) -> str | None:
     """Name the call whose None is returned. `body` starts at the bracket after a def's name."""
     try:
         nodes = [*ast.walk(ast.parse(f"def f{body}").body[0])]
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+    except SyntaxError, ValueError, RecursionError, MemoryError:
         return None
     returned = [node.value for node in nodes if isinstance(node, ast.Return)]
     if len(returned) != 1:  # with several, any of them may have given the None

@@ -92,7 +92,7 @@ def _unwrapped(
     try:
         inner = _listing(entry) if entry.is_dir or is_zip(entry.name) else []
         inside = _unwrapped(entry, inner, ids, known, depth + 1)
-    except (Unreadable, Refused, BadInput):
+    except Unreadable, Refused, BadInput:
         if DOWNLOAD.search(entry.name):
             raise
         return here  # it is one learner's, and their row will say what is wrong

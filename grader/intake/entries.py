@@ -1,7 +1,5 @@
 """A folder on disk and a folder in a zip, seen in the same way. Nothing is ever unpacked."""
 
-from __future__ import annotations
-
 import io
 import os
 import re

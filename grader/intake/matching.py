@@ -1,7 +1,5 @@
 """Decide which of one attempt's files holds each lesson."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property

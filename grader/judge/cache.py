@@ -33,7 +33,7 @@ class Cache:
         self._database = sqlite3.connect(":memory:")
         try:
             self._open()
-        except (sqlite3.Error, ValueError):
+        except sqlite3.Error, ValueError:
             self._discard()
             self._open()
 
@@ -77,7 +77,7 @@ class Cache:
             for record, checksum in self._database.execute(query, [key]):
                 if checksum == _digest(key, record):
                     return bytes(record)
-        except (sqlite3.Error, ValueError, TypeError):
+        except sqlite3.Error, ValueError, TypeError:
             self._damaged = True
         return None
 
@@ -87,7 +87,7 @@ class Cache:
         try:
             with self._database:
                 self._database.executemany("REPLACE INTO kept VALUES (?, ?, ?)", rows)
-        except (sqlite3.Error, ValueError):
+        except sqlite3.Error, ValueError:
             self._damaged = True
 
     def _open(self) -> None:

@@ -92,7 +92,7 @@ def as_array(value: Any) -> np.ndarray | None:
         # As objects first: numpy would pad every string to the length of the longest.
         items = np.array(value, dtype=object)
         return items.astype(float) if all(map(is_number, items.flat)) else None
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None
 
 

@@ -1,7 +1,5 @@
 """Run one exercise's checks, and find which of them fail."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Collection, Iterable
 from contextlib import suppress

@@ -1,15 +1,12 @@
 """The words in which a lesson's checks are declared."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from random import Random
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from grader.runtime.messages import Outcome
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 UNPUBLISHED: Any = ...  # unlike object(), it is still itself in a recorded kit
 
 
@@ -105,7 +102,9 @@ class Exercise:
     mistakes: list[Mistake] = field(default_factory=list, init=False)
     lesson: str = field(default="", init=False)
 
-    def mistake(self, id: str, explanation: str) -> Callable[[Function], Function]:
+    def mistake[Function: Callable[..., Any]](
+        self, id: str, explanation: str
+    ) -> Callable[[Function], Function]:
         """Decorate a wrong implementation to add it to the catalogue."""
 
         def add(function: Function) -> Function:

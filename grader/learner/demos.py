@@ -231,5 +231,5 @@ def _like(value: Any, sample: Any) -> Any:
         return {key: _like(item, samples.get(key)) for key, item in value.items()}
     if isinstance(value, list | tuple | deque):
         parts = sample if isinstance(sample, list) and sample else [None]
-        return list(map(_like, value, chain(parts, repeat(parts[-1]))))
+        return list(map(_like, value, chain(parts, repeat(parts[-1])), strict=False))
     return float(value) if isinstance(value, Fraction | Decimal) else value

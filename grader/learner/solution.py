@@ -116,7 +116,7 @@ def _shapes(kit: Kit, exercise: Exercise, names: set[str]) -> dict[int, list[str
 
 
 class _Shapes(Tracer):
-    def __enter__(self) -> "_Shapes":
+    def __enter__(self) -> _Shapes:
         self.by_line: dict[int, list[str]] = {}
         return super().__enter__()
 

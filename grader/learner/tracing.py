@@ -87,15 +87,16 @@ class Tracer:
             nonlocal current, sets, is_reported, raised
             number = frame.f_lineno
             lines, names = statements.get(number, (range(number, number + 1), set()))
-            if event == "return":
-                sets = set()
-                report(**({} if raised else {RESULT: self._describe(value)}))
-            elif event == "line" and lines != current:
+            # Python may give no line event for a return that follows a loop.
+            if event in ("line", "return") and lines != current:
                 if raised or not is_reported:
                     sets = set()
                 if is_reported or self._runs[frame.f_code, lines.start] < ROUNDS:
                     report()
                 current, sets, is_reported = lines, names, self._is_reported(frame, lines)
+            if event == "return":
+                sets = set()
+                report(**({} if raised else {RESULT: self._describe(value)}))
             raised = event == "exception"
             return step
 
@@ -109,7 +110,7 @@ def _statements(code: CodeType) -> dict[int, tuple[range, set[str]]]:
         source, start = inspect.getsourcelines(code)
         indented = source[0][0].isspace()
         tree = ast.parse("\n" * (start - 1 - indented) + "if 1:\n" * indented + "".join(source))
-    except (OSError, SyntaxError):  # each line then stands for itself
+    except OSError, SyntaxError:  # each line then stands for itself
         return {}
     found: dict[int, tuple[range, set[str]]] = {}
     for node in ast.walk(tree):  # outer ones first, so that the innermost has the line

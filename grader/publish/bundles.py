@@ -35,10 +35,11 @@ def template(name: str, **values: object) -> str:
     return templates.get_template(f"{name}.txt").render(values)
 
 
-def copy_engine(folder: Path) -> None:
+def copy_engine(folder: Path, python: str | None = None) -> None:
+    """`python` takes the place of the versions that the project requires."""
     skipped = shutil.ignore_patterns("__pycache__", "*.pyc", "node_modules", KIT.name)
     shutil.copytree(PACKAGE, folder / "grader", ignore=skipped)
-    _describe(folder)
+    _describe(folder, python=python)
 
 
 def copy_learners_engine(folder: Path, kit: LiveKit) -> None:
@@ -57,13 +58,14 @@ def package_name(requirement: str) -> str:
     return re.split(r"[^\w.-]", requirement)[0].lower()
 
 
-def _describe(folder: Path, only: set[str] | None = None) -> None:
+def _describe(folder: Path, only: set[str] | None = None, python: str | None = None) -> None:
     project = metadata.distribution("lmkata")
     required = project.requires or []
     plain = [line for line in required if "extra ==" not in line]
     pyproject = template(
         "pyproject",
         version=project.version,
+        python=python or project.metadata["Requires-Python"],
         follows=only is not None,
         dependencies=[line for line in plain if only is None or package_name(line) in only],
         models=[line.split(";")[0] for line in required if line[-7:-1] == "models"],

@@ -130,7 +130,7 @@ def make_classroom50(kit: LiveKit, counted: list[str], flags: list[str], target:
     points = sum(exercise.points for id in counted for exercise in kit.lesson(id).exercises)
     script = template("classroom50", flags=flags, points=points, variables=CLASSROOM_VARIABLES)
     with building(target) as folder:
-        copy_engine(folder / "lmkata")
+        copy_engine(folder / "lmkata", python=">=3.14")  # Classroom 50's default
         record(kit, ids, folder / "lmkata" / KIT, {}, counted)
         replace_file(folder / "autograder.py", script)
 

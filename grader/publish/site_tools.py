@@ -20,7 +20,7 @@ PACKAGES = {
     "demos": ["rich==15.0.0", "markdown-it-py==4.4.0", "mdurl==0.1.2", "pygments==2.21.1"],
 }
 UNUSED = ("bin", "tests", "f2py", "include", "_pyinstaller", "*.a", "*.pyi", "*.pxd")
-NEEDS = "Building a site needs Node.js 20 or later, pip, and a connection to the package registries"
+NEEDS = "Building a site needs Node.js 26 or later, pip, and a connection to the package registries"
 
 
 class Tools:
@@ -31,7 +31,7 @@ class Tools:
         self._web, self._packages = folder / "web", folder / "packages"
         self._background = ThreadPoolExecutor(1)
 
-    def __enter__(self) -> "Tools":
+    def __enter__(self) -> Tools:
         shutil.copytree(WEB, self._web, ignore=shutil.ignore_patterns("node_modules"))
         self._fetched = self._background.submit(self._fetch)
         return self

@@ -1,7 +1,5 @@
 """Fill in a gradebook that was downloaded from Canvas or Moodle."""
 
-from __future__ import annotations
-
 import codecs
 import csv
 import io

@@ -1,7 +1,5 @@
 """Results as HTML: the class report, a quiz, and what all pages share."""
 
-from __future__ import annotations
-
 import base64
 import hashlib
 from functools import cache

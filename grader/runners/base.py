@@ -1,7 +1,5 @@
 """What every runner offers, and its limits. This module is light, so that one can start early."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol, Self
 

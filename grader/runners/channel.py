@@ -1,7 +1,5 @@
 """All that is known of a worker's process from outside: what it sends, and what it uses."""
 
-from __future__ import annotations
-
 import socket
 import sys
 import time

@@ -1,7 +1,5 @@
 """The runners whose workers are other processes. This module is light, as base.py is."""
 
-from __future__ import annotations
-
 import os
 import socket
 import subprocess

@@ -28,9 +28,7 @@ class Built:
     def build(self) -> Any:
         if self.source not in _BUILDERS:
             namespace: dict[str, Any] = {}
-            exec(
-                f"from __future__ import annotations\nimport numpy as np\n{self.source}", namespace
-            )
+            exec(f"import numpy as np\n{self.source}", namespace)
             _BUILDERS[self.source] = namespace[self.function]
         return _BUILDERS[self.source](*self.args)
 

@@ -1,7 +1,5 @@
 """Call a function on packed arguments and record all that it did."""
 
-from __future__ import annotations
-
 import decimal
 import io
 import sys

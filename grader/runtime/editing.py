@@ -3,8 +3,6 @@
 All the edits are compiled into one function, where a global variable says which of them is on.
 """
 
-from __future__ import annotations
-
 import ast
 import linecache
 from collections import defaultdict
@@ -260,7 +258,7 @@ def definition(function: FunctionType) -> ast.FunctionDef | None:
     end = next((n for n in range(last, len(lines)) if STARTS_STATEMENT.match(lines[n])), None)
     try:
         [node] = ast.parse("\n" * start + "".join(lines[start:end])).body
-    except (SyntaxError, ValueError):  # it holds a magic
+    except SyntaxError, ValueError:  # it holds a magic
         return None
     return node if isinstance(node, ast.FunctionDef) else None
 

@@ -1,15 +1,12 @@
 """The small edits that might mend a function: the slips that people make, undone."""
 
-from __future__ import annotations
-
 import ast
 import math
 from collections.abc import Collection, Iterator
 from functools import cache
 from itertools import pairwise
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
-Node = TypeVar("Node", bound=ast.AST)
 SLIP, SWAP, PATCH = range(3)
 """An edit's rank: a sign or a number; a name or a part dropped; something added. The later ones
 can more often make up for a slip on another line."""
@@ -57,7 +54,7 @@ class Scope(NamedTuple):
     """The keys of each dict among the arguments."""
 
 
-def changed(node: Node, **fields: Any) -> Node:
+def changed[Node: ast.AST](node: Node, **fields: Any) -> Node:
     return type(node)(**vars(node) | fields)
 
 
@@ -169,8 +166,8 @@ def _slips(node: ast.expr, scope: Scope) -> Iterator[ast.expr]:
         case ast.ListComp() | ast.DictComp() | ast.SetComp() | ast.GeneratorExp():
             if (last := node.generators[-1]).ifs:
                 yield changed(node, generators=[*node.generators[:-1], changed(last, ifs=[])])
-            if isinstance(node, ast.DictComp | ast.SetComp):  # which keep one of each
-                item = node.value if isinstance(node, ast.DictComp) else node.elt
+            item = node.value if isinstance(node, ast.DictComp) else node.elt
+            if item and isinstance(node, ast.DictComp | ast.SetComp):  # which keep one of each
                 every = changed(
                     filled("[0 for _ in _a]", item), elt=item, generators=node.generators
                 )

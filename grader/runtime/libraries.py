@@ -1,7 +1,5 @@
 """What graded code may import. The list is the same however the worker is confined."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Iterable, Iterator, Sized
 from typing import Any
@@ -99,7 +97,7 @@ WORKING = {"tqdm": tqdm, "tqdm_notebook": tqdm, "trange": trange, "subplots": su
 WORKING |= {
     "tenumerate": lambda items, start=0, **options: enumerate(items, start),
     "tzip": lambda *items, **options: zip(*items),
-    "tmap": lambda function, *items, **options: map(function, *items),
+    "tmap": lambda function, *items, **options: map(function, *items, strict=False),
 }
 
 

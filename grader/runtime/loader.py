@@ -20,7 +20,7 @@ from grader.runtime.standins import copy_of, in_place_of, redirect
 from grader.runtime.state import State
 from grader.runtime.wire import encode
 
-IMPORT_IN_A_FUNCTION = re.compile(r"^[ \t]+(?:from|import) +(?:\w*\.)*(\w+)", re.MULTILINE)
+LATE_IMPORT = re.compile(r"^(?:lazy)?[ \t]+(?:from|import) +(?:\w*\.)*(\w+)", re.MULTILINE)
 Tell = Callable[[Running | Note], object]
 
 
@@ -228,7 +228,7 @@ class Program:
         return module
 
 
-_imported_late = cache(IMPORT_IN_A_FUNCTION.findall)
+_imported_late = cache(LATE_IMPORT.findall)
 
 
 @cache

@@ -1,7 +1,5 @@
 """Run one file's top-level statements, and carry on after any that fails."""
 
-from __future__ import annotations
-
 import ast
 import builtins
 import linecache
@@ -14,9 +12,7 @@ from grader.runtime.failures import NO_ACCESS, Lost, describe, let_go
 from grader.runtime.messages import Note, Raised, Running, clip, spot
 from grader.runtime.source import Source
 from grader.runtime.statements import (
-    LAZY_ANNOTATIONS,
     Statement,
-    compiled,
     instructions,
     only_called,
     split_lines,
@@ -90,16 +86,17 @@ class Loading:
         for cell in self.source.cells:
             yield path if cell.number is None else f"{path}, cell {cell.number}", cell.text
 
-    def _definitions(self) -> Iterator[CodeType]:
+    def _definitions(self) -> Iterator[Statement]:
         for file, text in self._cells():
             for one in statements(text, file):
                 if one.kind == "definition" and isinstance(one.code, CodeType):
-                    yield one.code
+                    yield one
 
     @cached_property
     def _needed(self) -> set[str]:
         """The exercises, and the names that any function reads."""
-        steps = (one for code in self._definitions() for one in instructions(code))
+        codes = (one.code for one in self._definitions() if isinstance(one.code, CodeType))
+        steps = (one for code in codes for one in instructions(code))
         return self.own | {one.argval for one in steps if one.opname == "LOAD_GLOBAL"}
 
     def _run(self, statement: Statement, file: str, place: str) -> None:
@@ -114,7 +111,7 @@ class Loading:
                 self.program.tell(Running(clip(self.source.path), place))
             before = dict(self.namespace)
             try:
-                self._execute(statement, statement.code, file)
+                self._execute(statement, statement.code)
             except BaseException as error:
                 if isinstance(error, MemoryError) and is_timed:
                     self.program.tell(Running(clip(self.source.path), place, True))
@@ -133,19 +130,13 @@ class Loading:
         defined = statement.names if statement.kind != "other" else ()
         self._place_stand_ins(self.own.union(defined) if self.stand_ins else set())
 
-    def _execute(self, statement: Statement, code: CodeType, file: str) -> None:
+    def _execute(self, statement: Statement, code: CodeType) -> None:
         name = self.namespace.get("__name__")
         # A notebook's main guard holds, but its classes must know where they can be found.
         if is_guard := self.source.is_notebook and _asks_if_main(statement, code):
             self.namespace["__name__"] = "__main__"
         try:
             exec(code, self.namespace)
-        except Exception:
-            # An annotation that names something missing must not cost the function.
-            if not isinstance(statement.node, ast.FunctionDef | ast.ClassDef | ast.AnnAssign):
-                raise
-            lazy = compiled(statement.node, file, LAZY_ANNOTATIONS)
-            exec(lazy if isinstance(lazy, CodeType) else code, self.namespace)
         finally:
             if is_guard:
                 self.namespace["__name__"] = name

@@ -113,7 +113,7 @@ def _operands(line: str, start: int, end: int) -> Iterator[tuple[str, ast.expr]]
     for text in (line[start:end], line, f"{line} pass"):
         try:
             [statement] = ast.parse(text).body
-        except (SyntaxError, ValueError):
+        except SyntaxError, ValueError:
             continue
         top = statement.value if isinstance(statement, ast.Expr) else statement
         for part in ast.iter_child_nodes(top):

@@ -1,7 +1,5 @@
 """A worker's life: take one submission, then answer requests. The runner carries the bytes."""
 
-from __future__ import annotations
-
 import builtins
 import math
 import random

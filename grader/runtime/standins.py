@@ -1,6 +1,7 @@
 """Make a learner's function call the reference instead, however it is reached."""
 
 import inspect
+from annotationlib import Format
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from copy import deepcopy
@@ -49,7 +50,7 @@ def _in_its_terms(
 @cache
 def _takes_a_number(function: Function) -> bool:
     first = next(iter(_signature(function).parameters.values()), None)
-    return first is not None and first.annotation in (float, "float")
+    return first is not None and first.annotation == "float"
 
 
 def copy_of(function: FunctionType) -> FunctionType:
@@ -92,7 +93,9 @@ def _forwarding(cells: int) -> CodeType:
     return code
 
 
-_signature = cache(inspect.signature)
+@cache
+def _signature(function: Function) -> inspect.Signature:
+    return inspect.signature(function, annotation_format=Format.STRING)  # they may name nothing
 
 
 @cache

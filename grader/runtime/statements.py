@@ -34,19 +34,11 @@ CONFLICT = (
     "this is a merge conflict from git. Keep one version, and delete the lines with "
     "<<<<<<<, ======= and >>>>>>>."
 )
-FIELD = r"""(?i)\b(?:r?f|fr)(["'])(?:(?!\1).)*\{"""  # an f-string, up to a { in it
-NEWER_SYNTAX = (
-    (
-        12,
-        FIELD + r"(?:(?!\1)[^{}])*\1(?:(?!\1).)*\1[^{}]*\}.*\1",
-        "an f-string's own quotes inside its braces",
-    ),
-    (12, FIELD + r"[^{}]*\\[^{}]*\}", "a backslash in an f-string's braces"),
-    (12, r"^\s*(?:def|class) +\w+\[.+\] *[(:]", "type parameters in square brackets"),
-    (12, r"^\s*type +\w+(?:\[.+\])? *=", "the type statement"),
-    (14, r"^\s*except +[\w.]+(?:, *[A-Z][\w.]*)+ *:", "several exceptions without brackets"),
-    (14, r"""[=(,] *t(["']).*\{.*\1""", "a t-string"),
-)
+# The browser and Classroom 50 run Python 3.14.
+NEWER_SYNTAX = {
+    r"^\s*lazy +(?:import|from) ": "a lazy import",
+    r"[\[({] *\*\*?\w[\w.]* for .+ in ": "unpacking in a comprehension",
+}
 
 
 class Statement(NamedTuple):
@@ -88,7 +80,7 @@ def _is_constant(part: object) -> bool:
     return isinstance(part, ast.Expr) and isinstance(part.value, ast.Constant)
 
 
-def compiled(node: ast.stmt, file: str, flags: int) -> CodeType | SyntaxError:
+def _compiled(node: ast.stmt, file: str, flags: int) -> CodeType | SyntaxError:
     try:
         code: CodeType = compile(ast.Module([node], []), file, "exec", flags, dont_inherit=True)
     except UNPARSABLE as error:
@@ -140,11 +132,11 @@ def syntax_advice(line: str) -> str | None:
     """Why a line does not parse, where Python's own message would mislead."""
     if CONFLICT_MARK.fullmatch(line):
         return CONFLICT
-    for minor, pattern, what in NEWER_SYNTAX:
-        if sys.version_info < (3, minor) and re.search(pattern, line[:200]):
+    for pattern, what in NEWER_SYNTAX.items() if sys.version_info < (3, 15) else ():
+        if re.search(pattern, line[:200]):
             return (
-                f"this line uses {what}, which needs Python 3.{minor}. It is graded with Python "
-                f"3.{sys.version_info.minor}, so write it another way."
+                f"this line uses {what}, which needs Python 3.15. It is checked here with Python "
+                "3.14, so write it another way."
             )
     return None
 
@@ -208,16 +200,16 @@ def _compile(
             single = copy.copy(node)
             single.names = [alias]
             name = alias.asname or alias.name.partition(".")[0]
-            code = compiled(single, file, flags)
+            code = _compiled(single, file, flags)
             yield Statement(node.lineno, "other", (name,), code, False, single)
     elif isinstance(node, ast.FunctionDef | ast.ClassDef):
         text = "\n".join(lines[node.lineno - 1 : node.end_lineno])
         kind: Literal["stub", "definition"] = "stub" if is_stub(text) else "definition"
-        code = compiled(node, file, flags)
+        code = _compiled(node, file, flags)
         yield Statement(node.lineno, kind, (node.name,), code, _runs_code(node), node)
     else:
         runs_code = not (_is_constant(node) or _is_type_alias(node))
-        yield Statement(node.lineno, "other", (), compiled(node, file, flags), runs_code, node)
+        yield Statement(node.lineno, "other", (), _compiled(node, file, flags), runs_code, node)
 
 
 def _is_type_alias(node: ast.stmt) -> bool:
@@ -245,15 +237,21 @@ def as_python(line: str) -> str | None:
 
 
 def instructions(code: CodeType) -> Iterator[dis.Instruction]:
+    """Without those of annotations, which no call runs."""
     yield from dis.get_instructions(code)
     for constant in code.co_consts:
-        if isinstance(constant, CodeType):
+        if isinstance(constant, CodeType) and constant.co_name != "__annotate__":
             yield from instructions(constant)
 
 
-def only_called(definitions: Iterable[CodeType]) -> set[str]:
+def only_called(definitions: Iterable[Statement]) -> set[str]:
     """The global names that they call, and use in no other way."""
-    steps = (one for code in definitions for one in instructions(code))
-    loads = [one for one in steps if one.opname == "LOAD_GLOBAL"]
-    called = {one.argval for one in loads if (one.arg or 0) & 1}  # that bit prepares a call
-    return called - {one.argval for one in loads if not (one.arg or 0) & 1}
+    called, read = set[str](), set[str]()
+    for one in definitions:
+        assert one.node and isinstance(one.code, CodeType)
+        callees = (x.func for x in ast.walk(one.node) if isinstance(x, ast.Call))
+        places = {(x.lineno, x.col_offset) for x in callees if isinstance(x, ast.Name)}
+        for step in instructions(one.code):
+            if step.opname == "LOAD_GLOBAL" and (at := step.positions):
+                (called if (at.lineno, at.col_offset) in places else read).add(step.argval)
+    return called - read

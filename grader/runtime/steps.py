@@ -30,13 +30,13 @@ def signature(value: Any, depth: int = 4) -> Signature:
         if len(shapes) == 1 and not isinstance(value[0], str | dict):
             try:
                 return signature(np.array(value, dtype=float))
-            except (TypeError, ValueError, OverflowError):
+            except TypeError, ValueError, OverflowError:
                 pass
         return (len(value),), signature(np.array([total for _, total in parts]))[1]
     if isinstance(value, np.ndarray | np.generic | int | float):
         try:
             numbers = np.asarray(value, dtype=float)
-        except (TypeError, ValueError, OverflowError):
+        except TypeError, ValueError, OverflowError:
             return (), 0.0
         if not np.isfinite(numbers).all():  # nan_to_num is slow, and seldom needed
             numbers = np.nan_to_num(numbers, **STAND_FOR)  # type: ignore[call-overload]
@@ -59,7 +59,7 @@ def follow(function: object, packed: bytes, exercises: Collection[str]) -> list[
     sys.settrace(follower.enter)
     try:
         function(*arguments.args, **arguments.kwargs)
-    except (Exception, TooLong):
+    except Exception, TooLong:
         return []
     finally:
         sys.settrace(before)
@@ -103,9 +103,9 @@ class Follower:
             for name in changed:
                 self._add(name, [self._values[name][1]])
             self._set_by |= {name: first + at for at, name in enumerate(changed)}
+            self._statement = statement  # a return after a loop may come with no line event
             if event == "return":
                 self._add("", [signature(value)])
-            self._statement = statement
         return self._line
 
     def _changed(self, frame: FrameType) -> list[str]:

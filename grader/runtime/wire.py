@@ -52,7 +52,7 @@ def typed_like(sample: Any, value: Any) -> Any:
     if isinstance(sample, np.ndarray | WasArray):
         return WasArray(value)
     if isinstance(sample, WasTuple) and len(sample) == len(value):
-        return WasTuple(map(typed_like, sample, value))
+        return WasTuple(map(typed_like, sample, value, strict=False))
     if isinstance(sample, list) and sample:
         return [typed_like(sample[0], item) for item in value]
     return value
@@ -103,7 +103,7 @@ def _plain(value: Any, depth: int) -> Any:
 def _packed(plain: Any) -> bytes:
     try:
         return _ENCODER.encode(plain)
-    except (OverflowError, UnicodeEncodeError):  # too rare to look for beforehand
+    except OverflowError, UnicodeEncodeError:  # too rare to look for beforehand
         return _ENCODER.encode(_fitted(plain))
 
 

@@ -43,6 +43,13 @@ def test_a_calls_wrong_argument_is_traced_to_its_variable(judge):
     assert "scores = np.tanh" in lines[result.suspect.line - 1]
 
 
+def test_a_return_that_follows_a_loop_is_a_step_of_its_own(judge):
+    loop = "    for size in x.shape:\n        if size == 0:\n            break\n"
+    code = f"{NO_RESIDUAL.replace('return', 'wrong =')}{loop}    return wrong"
+    result, _ = graded(judge, code)
+    assert "That value is your `wrong`" in result.failure.steps
+
+
 def test_the_wrong_part_is_found_among_rounded_figures_too(judge):
     result, _ = graded(judge, DIVIDED_TOO_SOON)
     assert "should round to" in result.message

@@ -4,12 +4,14 @@ import json
 import subprocess
 import sys
 import tracemalloc
+from types import SimpleNamespace
 
 import pytest
 from support import COUNTING, KIT, PROBABILITIES, by_name, notebook, solved, write, zipped
 
 from grader.intake.attempts import attempt_at
 from grader.runners.base import Limits
+from grader.runtime.statements import syntax_advice
 
 COUNT = "def count_symbols(text):\n    return dict(Counter(text))"
 VOCABULARY = "def vocabulary(text):\n    return sorted(set(text))"
@@ -61,6 +63,14 @@ FULL_MARKS = {
         "",
     ),
     "a-builtin-used-as-a-variable": (notebook(*REST, VOCABULARY, "set = zip = 0"), ""),
+    "a-builtin-that-annotates-or-takes-a-generator": (
+        notebook(
+            *REST,
+            "def vocabulary(t) -> list[str]:\n    return list(sorted(set(x for x in t)))",
+            "set = list = 0",
+        ),
+        "",
+    ),
     "a-builtin-used-as-a-constant": (
         notebook(*REST, "def vocabulary(t):\n    return sorted(set(t))[:max]", "max = 999"),
         "",
@@ -281,27 +291,24 @@ def test_a_merge_conflict_in_a_notebooks_own_text_is_named(graded):
     assert "merge conflict from git, at line 2" in by_name(graded(text))["vocabulary"].message
 
 
-@pytest.mark.parametrize(
-    ("line", "minor"),
-    [
-        ('print(f"{text.count("a")} of them")', 12),
-        ("print(f'{text.split(\"\\n\")}')", 12),
-        ("type Symbols = list[str]", 12),
-        ("def first[T](items): pass", 12),
-        ('note = t"{text}"', 14),
-        ('print(f"{text", "a")', 0),
-        ('print(f"{text}" "a)', 0),
-    ],
-)
-def test_syntax_of_a_newer_python_is_named(graded, line, minor):
-    code = VOCABULARY.replace("\n", f"\n    {line}\n")
-    result = by_name(graded(notebook(*REST, code)))["vocabulary"]
-    if not minor:
-        assert "SyntaxError" in result.message and "needs Python" not in result.message
-    elif sys.version_info < (3, minor):
-        assert f"needs Python 3.{minor}" in result.message
-    else:
-        assert result.status == "passed"
+NEWEST = [
+    "lazy import math",
+    "flat = [*row for row in [[1], [2]]]",
+    "merged = {**row for row in [{1: 2}]}",
+]
+
+
+@pytest.mark.parametrize("line", [*NEWEST, "marks = frozendict(none=sentinel('none'))"])
+def test_what_is_new_in_python_may_be_used(graded, line):
+    lesson = graded(notebook(line, *REST, VOCABULARY)).lessons[0]
+    assert (lesson.score, lesson.notes) == (30, [])
+
+
+@pytest.mark.parametrize("line", [*NEWEST, "print(*[x for x in y]", "lazy = (1"])
+def test_the_newest_syntax_is_named_where_python_is_older(monkeypatch, line):
+    assert syntax_advice(line) is None
+    monkeypatch.setattr("grader.runtime.statements.sys", SimpleNamespace(version_info=(3, 14)))
+    assert ("needs Python 3.15" in (syntax_advice(line) or "")) == (line in NEWEST)
 
 
 def test_notes_that_explain_a_mark_come_first_and_the_rest_are_counted(graded):

@@ -380,3 +380,12 @@ def test_a_wrong_copy_of_an_earlier_exercise_that_passes_is_the_callers_own_bug(
     copied = with_code(GREEDY, "def most_likely(row):\n    return min(row, key=row.get)")
     learner = judge.grade(KIT.as_submission(**{GREEDY: copied}), [PROBABILITIES, GREEDY])
     assert losers(learner) == KIT.exercise_names[GREEDY]
+
+
+def test_scratch_code_behind_a_lazy_import_is_not_the_callers_time(judge):
+    texts = {
+        PROBABILITIES: with_code(PROBABILITIES, "while True: pass"),
+        GREEDY: KIT.solution(GREEDY).replace(f"from {PROBABILITIES}", f"lazy from {PROBABILITIES}"),
+    }
+    learner = replace(judge, limits=Limits(seconds=0.5)).grade(KIT.as_submission(**texts), [GREEDY])
+    assert [(one.score, one.assuming) for one in learner.exercises] == [(10, []), (10, [])]

@@ -1,6 +1,7 @@
 """`grade debug`, and the hints that follow the written ones."""
 
 import ast
+import os
 import sys
 
 import pytest
@@ -29,7 +30,8 @@ def spawn(folder, *command):
         pytest.skip("needs a pseudo-terminal")
     import pexpect
 
-    return pexpect.spawn(command[0], [*command[1:]], cwd=folder, encoding="utf-8", timeout=60)
+    plain = os.environ | {"PYTHON_COLORS": "0"}  # pdb colours the lines that it shows
+    return pexpect.spawn(command[0], [*command[1:]], 60, cwd=folder, env=plain, encoding="utf-8")
 
 
 def test_it_runs_the_call_that_grade_shows(tmp_path):

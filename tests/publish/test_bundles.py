@@ -121,6 +121,7 @@ def test_classroom50(tmp_path, shell):
     everything = b"".join(map(Path.read_bytes, published))
     assert b"max(sorted(row)" not in everything and b"key=row.get" not in everything
     assert "seed" not in (tmp_path / "bundle/autograder.py").read_text()
+    assert 'requires-python = ">=3.14"' in (tmp_path / "bundle/lmkata/pyproject.toml").read_text()
     forged = {"result.json": '{"score": 30}', f"exercises/{PROBABILITIES}.py": TIE}
     clone = write(tmp_path / "clone", forged | PLANTED)
     given = {"CLASSROOM": "lm", "ASSIGNMENT": "hw", "SUBMISSION_TAG": "submit/1", "OWNER": "a"}

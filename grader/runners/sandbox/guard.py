@@ -39,7 +39,7 @@ class Guard:
             return
         try:
             seccomp = import_module("pyseccomp")
-        except (ImportError, RuntimeError, OSError):
+        except ImportError, RuntimeError, OSError:
             self.reason = NO_LIBSECCOMP
             return
         try:
