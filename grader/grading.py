@@ -255,7 +255,9 @@ class _Grading:
         failures = marked.public.failures.values() if marked.public else ()
         if any(one.case and spoils_itself(own, one.case) for one in failures):
             return None  # it changes what the other keeps, which is its own bug
-        for one in used if used[1:] else ():
+        # One that itself needed a stand-in only passes the fault on.
+        deeper = [x for one in used for x in self.marked(one).replaced if x not in failing]
+        for one in dict.fromkeys(deeper + used) if (deeper + used)[1:] else ():
             narrower = self._with_stand_ins(exercise, [*failing, one])
             if narrower.result.score == best.result.score:
                 best, used = narrower, [one]

@@ -145,7 +145,7 @@ def _chosen(options: Namespace, kit: Kit) -> tuple[Path, Submission, Exercise | 
     elif name:
         return workspace, work, kit.exercise(name)
     learner = grade(work, kit, options.runner, own_lessons(kit, work, ids), shown=show_none)
-    earlier = None if options.exercise else earlier_work(learner, work, kit, options.runner)
+    earlier = earlier_work(learner, work, kit, options.runner)
     return workspace, work, next_exercise(kit, learner, earlier)
 
 

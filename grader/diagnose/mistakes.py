@@ -28,9 +28,9 @@ CLAMPED = (
     "probability then rounds to 0, work out its logarithm without computing the probability."
 )
 SHALLOW = (
-    "The answers themselves are right. .copy(), dict() and list() copy only the outer container, "
-    "and the inner parts stay shared with the caller. Build a new inner part in place of the one "
-    "that you change, or use copy.deepcopy."
+    "The answers themselves are right. The inner parts of an argument stay shared with the caller, "
+    "even after .copy(), dict() or list(), which copy only the outer container. Build a new inner "
+    "part in place of the one that you change, or use copy.deepcopy."
 )
 Change = Callable[[Any, tuple[Any, ...]], Any]
 """Makes the wrong answer from the right one and the arguments."""

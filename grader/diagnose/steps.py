@@ -136,7 +136,7 @@ def _parting(run: Run, steps: list[Step], reference: Reference) -> Parting | Non
         names = [*inspect.signature(run.kit.reference(callee.lesson, callee.name)).parameters]
         given = f"gives {last.name} a different `{[*names, 'argument'][min(argument, len(names))]}`"
         words.append(f"Line {last.spot.line} {given} than the reference does.")
-    elif not right:
+    elif not sure:
         return None
     elif first is wrong and first is not last:
         words.append("What you return is wrong.")

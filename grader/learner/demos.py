@@ -53,6 +53,8 @@ class Reference:
         self.kit, self.lesson = kit, lesson
         self.find_line: FindLine = nowhere
         self.running: AbstractContextManager[None] = nullcontext()
+        self.flawed: list[str] = []
+        """The learner's exercises that it is given, though they fail an edge check."""
 
     def require(self, names: list[str]) -> dict[str, Function]:
         return {name: self.borrow(name) for name in names}
@@ -93,6 +95,7 @@ class Learners(Reference):
         if not (wanted := [one for one in named if one not in self.pace.borrowed]):
             return []
         results = grade(self._work, self.kit, self._runner, wanted, shown=show_none).exercises
+        self.flawed += [x.name for x in results if x.score and x.status != "passed"]
         # What passed with the reference in place of a helper would call the learner's here.
         helpers = {name for result in results for name in result.assuming} - homes.keys()
         first = self._unsolved({name: self.kit.exercise(name).lesson for name in helpers})
@@ -177,6 +180,10 @@ def draw(demo: Function, functions: Reference, options: dict[str, Any], console:
         if raised.traceback and not isinstance(error, BrokenPipeError):
             what = f"{raised.name}: {raised.message}"
             raise BadInput(f"Your code failed in {raised.traceback[-2]}. {what}") from error
+        if functions.flawed and not isinstance(error, BadInput | GraderFault | OSError):
+            names = ", ".join(dict.fromkeys(functions.flawed))
+            advice = f"First mend what still fails a check: {names}."
+            raise BadInput(f"The demo could not use what your code returned. {advice}") from error
         raise
 
 

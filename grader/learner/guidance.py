@@ -76,7 +76,10 @@ def learner_report(
         yield Line(help_with.format(name=shown[0].name))
     if not shown:
         yield Line()
-        yield Line("Every check that was run has passed. Well done.", "green")
+        if any(one.assuming for one in learner.exercises):
+            yield Line("Nothing here loses points, but mend what the notes name.", "yellow")
+        else:
+            yield Line("Every check that was run has passed. Well done.", "green")
 
 
 def earlier_work(

@@ -376,6 +376,15 @@ def test_an_exercise_loses_nothing_to_an_earlier_one_that_passes(judge, fault):
     assert helped[0].assuming == [name], [(one.name, one.assuming) for one in helped]
 
 
+def test_the_note_names_where_such_a_fault_begins_and_gives_no_praise(judge):
+    softmax, network = KIT.lesson_id("10"), KIT.lesson_id("15")
+    code = "def softmax(logits, right=softmax):\n    return right(logits).tolist()"
+    learner = judge.grade(KIT.as_submission(**{softmax: with_code(softmax, code)}), [network])
+    helped = {one.name: one.assuming for one in learner.exercises if one.assuming}
+    assert helped == {"loss_backward": ["softmax"], "backpropagate": ["softmax"]}
+    assert "mend what the notes name" in as_text(learner_report(KIT, learner, []))
+
+
 def test_a_wrong_copy_of_an_earlier_exercise_that_passes_is_the_callers_own_bug(judge):
     copied = with_code(GREEDY, "def most_likely(row):\n    return min(row, key=row.get)")
     learner = judge.grade(KIT.as_submission(**{GREEDY: copied}), [PROBABILITIES, GREEDY])

@@ -5,7 +5,20 @@ import os
 import sys
 
 import pytest
-from support import COUNTING, GRADE, KIT, checked, grade, notebook, refused, submission, write
+from support import (
+    COUNTING,
+    GRADE,
+    GREEDY,
+    KIT,
+    PROBABILITIES,
+    TIE,
+    checked,
+    grade,
+    notebook,
+    refused,
+    submission,
+    write,
+)
 
 from grader.learner.hints import next_hint
 from grader.learner.solution import BLANK, skeleton, solution_lines
@@ -88,6 +101,13 @@ def test_the_trace_shows_shapes_and_cuts_loops_short(tmp_path, suffix):
     shown = grade("debug", "vocabulary", "'ab'", "--trace", cwd=tmp_path).stdout
     assert "grid = float32 (2, 3)" in shown and shown.count("last = n") == 3
     assert "last = 499" in shown and "IndexError" in shown and "returns" not in shown
+
+
+def test_a_lessons_hint_is_for_the_earlier_exercise_that_its_check_sends_you_to(tmp_path):
+    texts = {PROBABILITIES: TIE, GREEDY: KIT.solution(GREEDY)}
+    write(tmp_path, {f"exercises/{id}.py": text for id, text in texts.items()})
+    assert "Next: most_likely" in grade("-l", 3, cwd=tmp_path).stdout
+    assert "for most_likely" in grade("hint", 3, cwd=tmp_path).stdout
 
 
 def test_hints_climb_from_words_to_the_whole_solution(tmp_path, runner):

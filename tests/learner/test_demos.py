@@ -177,6 +177,19 @@ def test_it_is_the_learners_code_that_runs_and_a_failure_names_its_line(tmp_path
     assert re.search(rf"{COUNTING}.py, line \d+, in vocabulary. AssertionError: not this", line)
 
 
+def test_a_demo_that_cannot_draw_a_wrong_result_names_the_exercise(tmp_path):
+    code = """
+        def vocabulary(text, seen=set()):
+            is_new = text not in seen
+            seen.add(text)
+            return sorted(set(text)) * is_new
+        vocabulary("my own text")
+    """
+    write(tmp_path, {f"{COUNTING}.py": with_code(COUNTING, code), "own.txt": "my own text"})
+    done = grade("demo", 1, "--corpus", "own.txt", cwd=tmp_path, code=2)
+    assert "First mend what still fails a check: vocabulary." in done.stderr
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("number", ON_A_CORPUS)
 @pytest.mark.parametrize("kind", AWKWARD)
