@@ -3,7 +3,6 @@
 import gc
 import io
 import pickle
-import sys
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import Any
@@ -13,7 +12,6 @@ from msgspec import msgpack
 
 LARGE = 1000
 DEEP = 50
-IN_A_BROWSER = sys.platform == "emscripten"
 
 
 class Built:
@@ -91,14 +89,14 @@ class Arguments:
 
     def first_changed(self) -> int | None:
         for position, value, before, _ in self._mutable:
-            if _snapshot(value) != before:
+            if _has_changed(value, before):
                 return position
         return None
 
     def only_inner_changed(self) -> bool:
         """Whether the first changed argument still holds the very same objects."""
         for _, value, before, parts in self._mutable:
-            if _snapshot(value) != before:
+            if _has_changed(value, before):
                 return bool(parts) and [*map(id, parts)] == [*map(id, _parts(value))]
         return False
 
@@ -121,11 +119,14 @@ def _built(value: Any) -> Any:
     return value.build() if type(value) is Built else value
 
 
+def _has_changed(value: Any, before: object) -> bool:
+    """Encoding what holds itself would use up the stack or the memory, and end Python."""
+    return (type(value) is not np.ndarray and _is_deep(value)) or _snapshot(value) != before
+
+
 def _snapshot(value: Any) -> object:
     if type(value) is np.ndarray:
         return value.shape, value.tobytes()
-    if IN_A_BROWSER and _is_deep(value):  # there, encoding it would end Python and raise nothing
-        return None
     try:
         return _SNAPSHOTS.encode(value)
     except Exception:  # a huge integer, or something odd that the call put there

@@ -178,3 +178,19 @@ def test_an_author_can_use_any_keys_and_allow_a_change(tmp_path):
     )
     write(tmp_path, {"solutions/ex01_keys.py": solution, "tests/lessons/ex01_keys.py": checks})
     assert checked(tmp_path / "solutions", "--kit", tmp_path, "--seed", 1)["score"] == 10
+
+
+@pytest.mark.parametrize(
+    "change", ["probabilities.append(probabilities)", "probabilities[:1] = [probabilities]"]
+)
+def test_an_argument_that_is_made_to_hold_itself_costs_only_that_edge(judge, change):
+    exercise = KIT.exercise("log_probability")
+    code = f"""
+        def log_probability(probabilities, right=log_probability):
+            answer = right(probabilities)
+            {change}
+            return answer
+    """
+    work = KIT.as_submission(**{exercise.lesson: with_code(exercise.lesson, code)})
+    [result] = judge.grade(work, [exercise]).exercises
+    assert (result.status, result.failed_checks) == ("wrong", ["arguments left unchanged"])

@@ -24,7 +24,7 @@ def log_probability(probabilities):
     return total(len(logs))
 """
 STEP = "def total(n): return {} + logs[n - 1] if n else 0.0"
-# Natively, Python 3.11 counts three frames for each level of some, which leaves room for 1,000.
+# Two steps at a time, since some of these take three frames for each level.
 TWO_STEPS = "def total(n): return {} + sum(logs[max(n - 2, 0) : n]) if n > 0 else 0.0"
 PLAIN = STEP.format("total(n - 1)")
 IN_A_CLASS = "class Sum:\n        def {0}(self, n): return {1}(n - 1) + logs[n - 1] if n else 0.0"
