@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
-from timing import row, seconds, side_by_side
+from timing import row, seconds
 from workload import SEED, packed_cases
 
 from grader.grading import grade
@@ -23,6 +23,7 @@ from grader.runtime.messages import Start
 from grader.runtime.statements import statements
 from grader.submission import Submission
 
+ROUNDS = 11
 SPOIL = """
 def spoil(value):
     if isinstance(value, dict):
@@ -44,14 +45,18 @@ def measure(cache: Path, work: Path) -> None:
         graded = partial(grade, kit=kit, runner=runner, seed=SEED)
         assert all(exercise.status == "passed" for exercise in graded(right).exercises)
         assert not any(exercise.status == "passed" for exercise in graded(wrong).exercises)
-        jobs = {"right": lambda: graded(right), "wrong": lambda: graded(wrong)}
-        times = side_by_side(dict(jobs), rounds=7)
-    direct = median(_direct(kit) for _ in range(7))
-    floor = median(_without_a_worker(kit, right) for _ in range(7))
+        jobs = [  # in turns, since the machine's speed drifts
+            partial(seconds, lambda: graded(right)),
+            partial(seconds, lambda: graded(wrong)),
+            partial(_direct, kit),
+            partial(_without_a_worker, kit, right),
+        ]
+        rounds = [[job() for job in jobs] for _ in range(ROUNDS)]
+    if_right, if_wrong, direct, floor = map(median, zip(*rounds))
     os.sched_setaffinity(0, cores)
-    row("Full kit, CPU per submission", times["right"], direct, "the calls alone")
+    row("Full kit, CPU per submission", if_right, direct, "the calls alone")
     row("Its floor: no worker and no comparison", floor, direct, "the calls alone")
-    row("Wrong everywhere, diagnosis included", times["wrong"], times["right"], "right")
+    row("Wrong everywhere, diagnosis included", if_wrong, if_right, "right")
 
 
 def _cases(kit: LiveKit) -> dict[Callable[..., object], list[bytes]]:

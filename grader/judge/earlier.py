@@ -22,6 +22,7 @@ class Dependencies:
         self._kit = kit
         self._helpers = sorted(self.outlines.keys() - set(kit.ids))
         self._direct: dict[str, list[str]] = {}
+        self._named: dict[str, list[Exercise]] = {}
 
     def of(self, lesson: str) -> list[str]:
         """Its own module, the helpers, and each lesson that these use, handed in or not."""
@@ -32,13 +33,12 @@ class Dependencies:
 
     def earlier(self, exercise: Exercise) -> list[Exercise]:
         """The exercises before this one that it may call."""
-        used, order = self.of(exercise.lesson), self._kit.order
-        texts = [self.outlines[name].text for name in used if name in self.outlines]
-        return [
-            one
-            for one in list(order)[: order[exercise]]
-            if one.lesson in used and any(one.name in text for text in texts)
-        ]
+        order, lesson = self._kit.order, exercise.lesson
+        if lesson not in self._named:
+            used = self.of(lesson)
+            text = "\n".join(self.outlines[name].text for name in used if name in self.outlines)
+            self._named[lesson] = [x for x in order if x.lesson in used and x.name in text]
+        return [one for one in self._named[lesson] if order[one] < order[exercise]]
 
     def relied_on(self, exercise: Exercise) -> list[Exercise]:
         """The earlier exercises that its code or a helper's names, unless it has its own copy."""

@@ -3,6 +3,7 @@
 import gc
 import io
 import pickle
+import sys
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import Any
@@ -12,6 +13,7 @@ from msgspec import msgpack
 
 LARGE = 1000
 DEEP = 50
+IN_A_BROWSER = sys.platform == "emscripten"
 
 
 class Built:
@@ -88,15 +90,15 @@ class Arguments:
                 self._mutable.append((position, value, _snapshot(value), _parts(value)))
 
     def first_changed(self) -> int | None:
-        for position, value, before, _ in self._mutable:
-            if _has_changed(value, before):
+        for position, value, before, parts in self._mutable:
+            if _has_changed(value, before, parts):
                 return position
         return None
 
     def only_inner_changed(self) -> bool:
         """Whether the first changed argument still holds the very same objects."""
         for _, value, before, parts in self._mutable:
-            if _has_changed(value, before):
+            if _has_changed(value, before, parts):
                 return bool(parts) and [*map(id, parts)] == [*map(id, _parts(value))]
         return False
 
@@ -119,9 +121,10 @@ def _built(value: Any) -> Any:
     return value.build() if type(value) is Built else value
 
 
-def _has_changed(value: Any, before: object) -> bool:
-    """Encoding what holds itself would use up the stack or the memory, and end Python."""
-    return (type(value) is not np.ndarray and _is_deep(value)) or _snapshot(value) != before
+def _has_changed(value: Any, before: object, parts: list[Any]) -> bool:
+    """Encoding what holds itself can end Python: a long list anywhere, and anything in a browser."""
+    has_grown = type(value) is list and len(value) > len(parts)
+    return has_grown or (IN_A_BROWSER and _is_deep(value)) or _snapshot(value) != before
 
 
 def _snapshot(value: Any) -> object:

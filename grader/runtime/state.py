@@ -2,7 +2,9 @@
 
 import gc
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from functools import cache
+from itertools import chain
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
@@ -24,7 +26,7 @@ class State:
             if id(value) not in seen and len(self._held) < MOST_HELD:
                 seen.add(id(value))
                 self._held += self._parts(value)
-        self._marks = [*map(_mark, self._held)]
+        self._marks = [_content(x) if type(x) is np.ndarray else id(x) for x in self._held]
 
     def may_have_changed(self) -> bool:
         return len(self._held) >= MOST_HELD or State(self._module)._marks != self._marks
@@ -32,7 +34,8 @@ class State:
     def _parts(self, value: Any) -> Iterable[object]:
         kind = type(value)
         if kind is FunctionType and self._is_own(value.__globals__):
-            read = map(value.__globals__.get, names_in(value.__code__))
+            scope = value.__globals__
+            read = [scope[name] for name in names_in(value.__code__) if name in scope]
             return [*read, value.__defaults__, value.__kwdefaults__, value.__closure__, vars(value)]
         if kind is ModuleType:
             return _variables(value) if self._is_own(vars(value)) else ()
@@ -47,10 +50,10 @@ class State:
         return namespace.get("__builtins__") is vars(self._module).get("__builtins__")
 
 
-def names_in(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for constant in code.co_consts:
-        yield from names_in(constant) if isinstance(constant, CodeType) else ()
+@cache
+def names_in(code: CodeType) -> tuple[str, ...]:
+    inner = (names_in(one) for one in code.co_consts if isinstance(one, CodeType))
+    return tuple(dict.fromkeys(chain(code.co_names, *inner)))
 
 
 def _variables(owner: object) -> list[object]:
@@ -59,5 +62,5 @@ def _variables(owner: object) -> list[object]:
     return [x for name, x in named if str(name)[:2] != "__" or type(x) is FunctionType]
 
 
-def _mark(value: object) -> object:
-    return value.flat[:MOST_HELD].tobytes() if type(value) is np.ndarray else id(value)
+def _content(array: np.ndarray) -> bytes:
+    return array.flat[:MOST_HELD].tobytes()

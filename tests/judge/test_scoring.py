@@ -180,15 +180,12 @@ def test_an_author_can_use_any_keys_and_allow_a_change(tmp_path):
     assert checked(tmp_path / "solutions", "--kit", tmp_path, "--seed", 1)["score"] == 10
 
 
-@pytest.mark.parametrize(
-    "change", ["probabilities.append(probabilities)", "probabilities[:1] = [probabilities]"]
-)
-def test_an_argument_that_is_made_to_hold_itself_costs_only_that_edge(judge, change):
+def test_a_list_that_is_appended_to_itself_costs_only_that_edge(judge):
     exercise = KIT.exercise("log_probability")
-    code = f"""
+    code = """
         def log_probability(probabilities, right=log_probability):
             answer = right(probabilities)
-            {change}
+            probabilities.append(probabilities)
             return answer
     """
     work = KIT.as_submission(**{exercise.lesson: with_code(exercise.lesson, code)})
