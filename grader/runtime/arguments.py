@@ -122,7 +122,7 @@ def _built(value: Any) -> Any:
 
 
 def _has_changed(value: Any, before: object, parts: list[Any]) -> bool:
-    """Encoding what holds itself can end Python: a long list anywhere, and anything in a browser."""
+    """Encoding what holds itself can end Python: if it is a long list, or in a browser."""
     has_grown = type(value) is list and len(value) > len(parts)
     return has_grown or (IN_A_BROWSER and _is_deep(value)) or _snapshot(value) != before
 
