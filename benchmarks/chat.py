@@ -123,7 +123,9 @@ def agreement(texts: list[Any], replies: list[str]) -> Iterator[tuple[str, bool]
 
 def main() -> int:
     options = parse_options(__doc__)
-    folders = [str(models.locate(source, None)) for source in SOURCES.values()]
+    # transformers also needs the file that holds the chat template.
+    sources = [x._replace(files=(*x.files, "tokenizer_config.json")) for x in SOURCES.values()]
+    folders = [str(models.locate(source, None)) for source in sources]
 
     def transformers(code: str, *job: object) -> list[str]:
         return [options.python, "-c", LOAD + code, *folders, json.dumps(job)]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from grader.errors import BadInput
 
 # As in the `models` extra. They are imported late, so that a demo with no model needs none.
-OLDEST = {"huggingface_hub": (0, 24), "safetensors": (0, 6), "tokenizers": (0, 20)}
+OLDEST = {"huggingface_hub": (2, 9), "safetensors": (0, 8), "tokenizers": (1, 0)}
 
 
 class Unreachable(BadInput):
