@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import msgspec
 import numpy as np
 
+from grader.diagnose.show import subscripts
 from grader.judge.compare import Difference, as_array, first_difference
 from grader.judge.run import Run
 from grader.kit.base import Kit
@@ -64,11 +65,16 @@ def first_parting(run: Run, case: Case) -> Parting | None:
 
 def wrong_part(expected: Any, actual: Any, difference: Difference, tolerance: Tolerance) -> str:
     """Which numbers of an array are wrong, and what they have in common."""
-    expected = _unrounded(expected, actual, tolerance)
+    expected, path = _unrounded(expected, actual, tolerance), []
     for key in difference.path:
         if as_array(expected) is None:
             expected, actual = expected[key], actual[key]
-    expected, actual = as_array(expected), as_array(actual)
+            path.append(key)
+    words = _in_an_array(as_array(expected), as_array(actual), tolerance)
+    return f"Take the part at {subscripts(tuple(path))}. {words}" if path and words else words
+
+
+def _in_an_array(expected: Any, actual: Any, tolerance: Tolerance) -> str:
     if expected is None or actual is None:
         return ""
     if actual.shape != expected.shape:

@@ -22,9 +22,12 @@ import numpy as np
 from grader.errors import BadInput, GraderFault
 from grader.grading import grade, show_none
 from grader.kit.base import Kit
+from grader.kit.declare import Exercise
 from grader.kit.live import KitModules
 from grader.learner.demo_options import OPTIONS
+from grader.learner.guidance import first_to_mend
 from grader.learner.pace import Pace
+from grader.result import ExerciseResult
 from grader.runners.base import Runner
 from grader.runners.here import load_here
 from grader.runtime.calls import PLAIN, Printed, nowhere
@@ -86,8 +89,12 @@ class Learners(Reference):
     def borrow(self, name: str) -> Function:
         """The learner's function if it works, else the reference's."""
         home = {name: lesson_of(self.kit, name, self.lesson)}
-        works = home[name] and not self._unsolved(home)
-        return self._own(home)[name] if works else super().borrow(name)
+        if home[name] and not self._unsolved(home):
+            return self._own(home)[name]
+        try:
+            return super().borrow(name)
+        except BadInput:  # a handout has no reference, so the learner is told what to solve
+            return self.require([name])[name]
 
     def _unsolved(self, homes: dict[str, str]) -> list[str]:
         """A missed edge is no reason to keep a demo from running."""
@@ -99,7 +106,13 @@ class Learners(Reference):
         # What passed with the reference in place of a helper would call the learner's here.
         helpers = {name for result in results for name in result.assuming} - homes.keys()
         first = self._unsolved({name: self.kit.exercise(name).lesson for name in helpers})
-        return first + [x.name for x in results if not x.score and x.name not in first]
+        failing = (self._cause(one, x) for one, x in zip(wanted, results) if not x.score)
+        return [*dict.fromkeys([*first, *failing])]
+
+    def _cause(self, exercise: Exercise, result: ExerciseResult) -> str:
+        if result.caused_by:
+            [result] = first_to_mend(exercise, self._work, self.kit, self._runner).exercises
+        return result.name
 
     def _own(self, homes: dict[str, str]) -> dict[str, Function]:
         functions = self._written(homes)
@@ -177,13 +190,13 @@ def draw(demo: Function, functions: Reference, options: dict[str, Any], console:
             demo(**given, **functions.require(functions_of(demo)))
     except (Exception, Unusable) as error:
         raised = describe(error, functions.find_line)
+        names = ", ".join(dict.fromkeys(functions.flawed))
+        advice = f" First mend what still fails a check: {names}." if names else ""
         if raised.traceback and not isinstance(error, BrokenPipeError):
-            what = f"{raised.name}: {raised.message}"
-            raise BadInput(f"Your code failed in {raised.traceback[-2]}. {what}") from error
-        if functions.flawed and not isinstance(error, BadInput | GraderFault | OSError):
-            names = ", ".join(dict.fromkeys(functions.flawed))
-            advice = f"First mend what still fails a check: {names}."
-            raise BadInput(f"The demo could not use what your code returned. {advice}") from error
+            what = f"{raised.traceback[-2]}. {raised.name}: {raised.message}"
+            raise BadInput(f"Your code failed in {what}{'.' * bool(advice)}{advice}") from error
+        if advice and not isinstance(error, BadInput | GraderFault | OSError):
+            raise BadInput(f"The demo could not use what your code returned.{advice}") from error
         raise
 
 

@@ -91,9 +91,18 @@ def earlier_work(
     graded = {lesson.id for lesson in learner.lessons}
     for exercise in kit.order if name else ():
         if exercise.name == name and exercise.lesson in submission.modules.keys() - graded:
-            [lesson] = grade(submission, kit, runner, [exercise]).lessons
+            lesson = first_to_mend(exercise, submission, kit, runner)
             return None if lesson.passed else lesson
     return None
+
+
+def first_to_mend(exercise: Exercise, work: Submission, kit: Kit, runner: Runner) -> LessonResult:
+    """The result of this exercise alone, or of the earlier one that it waits on in the end."""
+    [lesson] = grade(work, kit, runner, [exercise]).lessons
+    earlier = reversed([*kit.order][: kit.order[exercise]])
+    causes = (x for x in earlier if x.name == lesson.exercises[0].caused_by)
+    cause = next((one for one in causes if one.lesson in work.modules), None)
+    return first_to_mend(cause, work, kit, runner) if cause else lesson
 
 
 def next_exercise(

@@ -221,7 +221,7 @@ class Upkeep:
     def _back_up(self, path: Path) -> Path:
         (backups := self.folder / STATE / "backups").mkdir(parents=True, exist_ok=True)
         place = mkdtemp(prefix=f"{datetime.now():%Y-%m-%d-%H%M%S}-", dir=backups)
-        return Path(shutil.copy2(path, place)).relative_to(self.folder)
+        return Path(shutil.copy(path, place)).relative_to(self.folder)
 
 
 def _spec_changes(source: Source, old: str, new: str) -> Iterator[Line]:

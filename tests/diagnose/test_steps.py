@@ -2,8 +2,12 @@
 
 from dataclasses import replace
 
+import numpy as np
 from support import KIT, with_code
 
+from grader.diagnose.steps import wrong_part
+from grader.judge.compare import first_difference
+from grader.kit.declare import EXACT
 from grader.kit.recorded import RecordedKit, record
 
 NO_SCALE_OR_MASK = """
@@ -86,3 +90,9 @@ def embed_tokens(token_ids, model, start=0):
 """
     result, _ = graded(judge, code)
     assert "It is right everywhere but in row" in result.failure.steps
+
+
+def test_what_is_said_of_one_part_of_a_result_names_that_part():
+    expected, actual = {0: np.array([5.0]), 1: np.ones(1)}, {0: np.array([4.0]), 1: np.ones(1)}
+    words = wrong_part(expected, actual, first_difference(expected, actual, EXACT), EXACT)
+    assert words.startswith("Take the part at [0]. Every number in it is wrong")

@@ -19,9 +19,12 @@ from support import (
 )
 
 from grader import check
+from grader.errors import BadInput
 from grader.intake.attempts import attempt_at
 from grader.kit.recorded import RecordedKit, record
+from grader.learner.demos import Learners
 from grader.learner.guidance import earlier_work, learner_report
+from grader.learner.pace import Pace
 from grader.reports.terminal import as_text, next_to_do
 from grader.runners.base import Limits
 from grader.runtime.messages import StandIn
@@ -185,6 +188,27 @@ def test_in_a_handout_it_waits_and_the_score_is_a_lower_bound(judge, tmp_path, b
     assert (result.score, result.caused_by, result.assuming) == (0, "most_likely", [])
     assert "will mark it on its own" in result.message
     assert "may be higher" in as_text(learner_report(handout, learner, []))
+
+
+def test_in_a_handout_the_learner_is_sent_to_the_first_cause_of_a_chain(judge, tmp_path):
+    chain = KIT.lesson_id("5")
+    record(KIT, [PROBABILITIES, chain], tmp_path, {})
+    code = """
+        def normalize(row):
+            return dict.fromkeys(row, 2.0)
+        def conditional_probability(table, context, symbol):
+            return normalize(table.get(context, {})).get(symbol, 0.0)
+    """
+    work = KIT.as_submission(**{PROBABILITIES: with_code(PROBABILITIES, code)})
+    handout = RecordedKit(tmp_path)
+    work.modules = {id: work.modules[id] for id in handout.ids}
+    learner = replace(judge, kit=handout, seed=None).grade(work, [chain])
+    assert learner.exercises[0].caused_by == "conditional_probability"
+    assert earlier_work(learner, work, handout, judge.runner).exercises[0].name == "normalize"
+    functions = Learners(work, handout, judge.runner, chain, Pace(handout, ()))
+    for ask in (functions.borrow, lambda name: functions.require([name])):
+        with pytest.raises(BadInput, match="First solve normalize in ex02"):
+            ask(learner.exercises[0].name)
 
 
 def test_check_gives_a_live_function_the_same_mark(capsys):

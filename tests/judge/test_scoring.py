@@ -191,3 +191,16 @@ def test_a_list_that_is_appended_to_itself_costs_only_that_edge(judge):
     work = KIT.as_submission(**{exercise.lesson: with_code(exercise.lesson, code)})
     [result] = judge.grade(work, [exercise]).exercises
     assert (result.status, result.failed_checks) == ("wrong", ["arguments left unchanged"])
+
+
+def test_changing_one_of_adams_means_in_place_costs_only_the_changed_argument(judge):
+    exercise = KIT.exercise("adam_step")
+    code = """
+        def adam_step(w, g, m, v, step, rate, right=adam_step):
+            before = m.copy()
+            m += 1
+            return right(w, g, before, v, step, rate)
+    """
+    work = KIT.as_submission(**{exercise.lesson: with_code(exercise.lesson, code)})
+    [result] = judge.grade(work, [exercise]).exercises
+    assert result.failed_checks == ["arguments left unchanged"]

@@ -162,12 +162,10 @@ def moments(*shape, scale=1):
     return fresh
 
 
-ZEROS = floats(0, 0)
-
 adam_step = Exercise(
     "adam_step",
     examples=[
-        Case(floats(1, 1), floats(2, -30), ZEROS, ZEROS, 1, 0.25).gives(
+        Case(floats(1, 1), floats(2, -30), floats(0, 0), floats(0, 0), 1, 0.25).gives(
             [[Rounded("0.750000"), Rounded("1.250000")], floats(0.2, -3), floats(0.04, 9)]
         )
     ],
@@ -176,7 +174,7 @@ adam_step = Exercise(
         Edge("a matrix", [], moments(2)),
         Edge(
             "gradients so small that epsilon matters",
-            [Case(floats(1, 2), floats(0, 1e-8), ZEROS, ZEROS, 1, 0.5)],
+            [Case(floats(1, 2), floats(0, 1e-8), floats(0, 0), floats(0, 0), 1, 0.5)],
             moments(scale=1e-8),
         ),
     ],
@@ -298,7 +296,7 @@ clip_gradients = Exercise(
     fresh=arrows(0.2, 0.8),
     edges=[
         Edge("a norm below the limit", [Case({"a": floats(3, 4)}, 6.0)], arrows(1.2, 3)),
-        Edge("gradients that are all 0", [Case({"a": ZEROS}, 1.0)]),
+        Edge("gradients that are all 0", [Case({"a": floats(0, 0)}, 1.0)]),
     ],
     tolerance=RATIO,
     hints=[
